@@ -1,0 +1,5 @@
+export * from './durable-file.js';
+export * from './keyed-mutex.js';
+export * from './log.js';
+export * from './package-root.js';
+export * from './settings.js';

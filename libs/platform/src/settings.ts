@@ -1,0 +1,118 @@
+import { readFileSync, existsSync } from 'node:fs';
+import { homedir, totalmem } from 'node:os';
+import { delimiter, join, resolve } from 'node:path';
+import { askPolicy, HarnessError, messageOf } from '@harness/contracts';
+import { parse as parseToml } from 'smol-toml';
+import { z } from 'zod';
+
+const RUN_BYTES = 400 * 2 ** 20;
+
+const path = z
+  .string()
+  .min(1)
+  .transform((text) => resolve(text.replace(/^~(?=$|\/)/, homedir())));
+const count = z.coerce.number().int().positive();
+const amount = z.coerce.number().positive();
+const perMillion = z.number().min(0);
+
+const schema = z.strictObject({
+  port: count.max(65_535).default(8790),
+  /** The address that the gateway and the model proxy listen on. */
+  bind: z.string().default('127.0.0.1'),
+  sandbox: z.enum(['auto', 'bubblewrap']).default('auto'),
+  workspace_roots: z
+    .preprocess((value) => (typeof value === 'string' ? value.split(delimiter).filter(Boolean) : value), z.array(path))
+    .prefault(['~']),
+  runtime_root: path.prefault('~/.cache/harness-host/runtimes'),
+  /** Where drafts live. Default: `coding` in the home. */
+  coding_root: path.optional(),
+  agent: z.string().default('claude-acp'),
+  model: z.string().default('anthropic/claude-sonnet-4-6'),
+  database_url: z.string().optional(),
+  nats_url: z.string().optional(),
+  /** The model proxy, as `http://harness:PASSWORD@HOST:PORT`. The budget service listens there. */
+  proxy_url: z.string().optional(),
+  log_level: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
+  approvals: z.strictObject({ ask: askPolicy.default('sensitive') }).prefault({}),
+  budget: z
+    .strictObject({
+      session_usd: amount.default(10),
+      session_seconds: amount.default(3600),
+      day_usd: amount.default(50),
+    })
+    .prefault({}),
+  runs: z
+    .strictObject({
+      slots: count.default(4),
+      /** The memory bound: how many sandboxes may be alive, working or not. */
+      alive: count.default(Math.max(6, Math.min(32, Math.floor(totalmem() / 2 / RUN_BYTES)))),
+      idle_seconds: amount.default(600),
+      lease_seconds: amount.default(15),
+    })
+    .prefault({}),
+  folder: z.strictObject({ max_files: count.default(500_000), max_megabytes: amount.default(10_000) }).prefault({}),
+  anthropic: z
+    .strictObject({ api_key: z.string().optional(), base_url: z.url().default('https://api.anthropic.com') })
+    .prefault({}),
+  /** US dollars per million tokens, by `PROVIDER/MODEL`. */
+  prices: z
+    .record(
+      z.string(),
+      z.strictObject({
+        input: perMillion,
+        output: perMillion,
+        cache_read: perMillion.optional(),
+        cache_write: perMillion.optional(),
+      }),
+    )
+    .default({}),
+});
+
+export type Settings = z.output<typeof schema> & { home: string; coding_root: string };
+
+type Table = Record<string, unknown>;
+
+function variableOf(keys: PropertyKey[]): string {
+  return `HARNESS_${keys.join('_').toUpperCase()}`;
+}
+
+/** Lays `HARNESS_KEY` over `key`, and `HARNESS_TABLE_KEY` over `[table] key`. */
+function overlay(shape: z.ZodRawShape, file: Table, env: NodeJS.ProcessEnv, above: string[] = []): Table {
+  const merged = { ...file };
+  for (const [key, field] of Object.entries(shape)) {
+    const inner = field instanceof z.ZodPrefault ? field.unwrap() : field;
+    const value = merged[key] ?? {};
+    if (!(inner instanceof z.ZodObject)) merged[key] = env[variableOf([...above, key])] || merged[key];
+    else if (typeof value === 'object') merged[key] = overlay(inner.shape, value as Table, env, [...above, key]);
+  }
+  return merged;
+}
+
+function readConfig(file: string): Table {
+  try {
+    return existsSync(file) ? parseToml(new TextDecoder().decode(readFileSync(file))) : {};
+  } catch (error) {
+    // Later lines quote the file, which may hold a key.
+    const place = error instanceof Error && 'line' in error ? `, line ${String(error.line)}` : '';
+    throw new HarnessError('invalid_settings', `${file}${place}: ${messageOf(error).split('\n')[0]}. Fix the file.`);
+  }
+}
+
+export function homeOf(env: NodeJS.ProcessEnv): string {
+  return path.parse(env.HARNESS_HOME || '~/.local/share/harness-host');
+}
+
+/** Reads `config.toml` in the home, then the environment. Throws `invalid_settings`, naming the setting. */
+export function loadSettings(env: NodeJS.ProcessEnv = process.env): Settings {
+  const home = homeOf(env);
+  const file = join(home, 'config.toml');
+  const result = schema.safeParse(overlay(schema.shape, readConfig(file), env));
+  if (result.success) return { ...result.data, home, coding_root: result.data.coding_root ?? join(home, 'coding') };
+
+  const problems = result.error.issues.map(({ path: keys, message }) =>
+    env[variableOf(keys)]
+      ? `${variableOf(keys)}: ${message}`
+      : `${[file, keys.join('.')].join(' ').trim()}: ${message}`,
+  );
+  throw new HarnessError('invalid_settings', `${problems.join('; ')}. See docs/settings.md.`);
+}

@@ -1,0 +1,50 @@
+import { defineConfig, type RolldownOptions } from 'rolldown';
+import nest from './nest-cli.json' with { type: 'json' };
+
+const services = Object.fromEntries(
+  Object.entries(nest.projects).map(([name, project]) => [name, `${project.sourceRoot}/${project.entryFile}.ts`]),
+);
+
+/** Packages that Nest and pg load only for features that the host does not use. */
+const unusedPeers = [
+  /^@nestjs\/(websockets|platform-express|platform-socket\.io)/,
+  /^@(grpc|nats-io)\//,
+  /^@fastify\/(view|multipart)/,
+  /^(class-validator|class-transformer|kafkajs|mqtt|ioredis|amqplib|amqp-connection-manager)$/,
+  /^(pg-native|bufferutil|utf-8-validate)$/,
+];
+
+/** Each bundle holds its dependencies, which halves a process's start-up time. */
+function bundle(name: string, input: Record<string, string>): RolldownOptions {
+  return {
+    input,
+    platform: 'node',
+    tsconfig: 'tsconfig.json',
+    external: unusedPeers,
+    // A client that needs only the routes must not pay for building every schema.
+    treeshake: { moduleSideEffects: [{ test: /libs\/contracts\//, sideEffects: false }] },
+    output: { dir: 'dist', chunkFileNames: `chunks/${name}-[name]-[hash].js`, keepNames: true },
+  };
+}
+
+const bundles: Record<string, RolldownOptions> = {
+  services: bundle('services', services),
+  cli: bundle('cli', { harness: 'clients/cli/src/main.ts' }),
+  host: bundle('host', {
+    supervisor: 'libs/local-host/src/supervisor.main.ts',
+    setup: 'libs/local-host/src/setup.main.ts',
+    migrate: 'libs/event-store/src/migrate.main.ts',
+  }),
+  // One file with no imports but Node's own, because it alone is mounted into a sandbox.
+  link: {
+    ...bundle('link', { link: 'libs/sandbox/src/link/link.main.ts' }),
+    output: { file: 'dist/link.mjs', codeSplitting: false },
+  },
+  demo: bundle('demo', { demo: 'examples/demo/demo.main.ts' }),
+};
+
+// `BUNDLES=cli,link npx rolldown -c` builds a part.
+const chosen = process.env.BUNDLES?.split(',') ?? Object.keys(bundles);
+export default defineConfig(
+  Object.entries(bundles).flatMap(([name, options]) => (chosen.includes(name) ? options : [])),
+);
