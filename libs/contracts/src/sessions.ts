@@ -58,6 +58,8 @@ export const session = z.object({
   session: z.string(),
   /** The latest run. Null until the first one is requested. */
   run: z.string().nullable(),
+  /** In the reply to a task or a message: the turn that will serve it. */
+  turn: z.string().optional(),
   title: z.string(),
   agent: z.string(),
   model: z.string(),
