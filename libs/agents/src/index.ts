@@ -1,0 +1,2 @@
+export type * from './agent.js';
+export { runtimeMount, startAgent } from './start-agent.js';
