@@ -1,0 +1,5 @@
+export * from './credential-paths.js';
+export * from './digest.js';
+export * from './profiles.js';
+export * from './rules.js';
+export * from './summary.js';

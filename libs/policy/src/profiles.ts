@@ -1,0 +1,50 @@
+import { HarnessError, oneLine, visible, type Profile } from '@harness/contracts';
+
+const BUILT_IN: Profile[] = [
+  {
+    name: 'builder',
+    instructions:
+      'Make the change that the task asks for, and check it by running the code or its tests. ' +
+      'End by saying what you changed, how you checked it and what is left.',
+    tools: ['read', 'edit', 'delete', 'command', 'other'],
+  },
+  {
+    name: 'tester',
+    instructions:
+      'Test the code. Run its tests, and add tests where the task calls for them, but leave the code under test as it is. ' +
+      'Report each failure with the command that shows it.',
+    tools: ['read', 'edit', 'command', 'other'],
+  },
+  {
+    name: 'reviewer',
+    instructions:
+      'Review the code. You can read files, but cannot change them or run commands. ' +
+      'Report each fault with its file, line and effect, the most serious first.',
+    tools: ['read'],
+  },
+  {
+    name: 'explorer',
+    instructions:
+      'Answer the question from the code. You can read files, but cannot change them or run commands. ' +
+      'Name the files and lines that your answer rests on.',
+    tools: ['read'],
+  },
+  {
+    name: 'delegate',
+    instructions:
+      'Do the task by reading and writing files. You cannot run commands. ' +
+      'End by saying what you changed, and what should be run to check it.',
+    tools: ['read', 'edit', 'delete'],
+  },
+];
+
+/** Throws `unknown_profile`. */
+export function findProfile(name: string): Profile {
+  const profile = BUILT_IN.find((candidate) => candidate.name === name);
+  if (profile) return structuredClone(profile);
+  const names = BUILT_IN.map((candidate) => candidate.name).join(', ');
+  throw new HarnessError(
+    'unknown_profile',
+    `No profile is named "${oneLine(visible(name), 80)}". Use one of: ${names}.`,
+  );
+}
