@@ -1,0 +1,71 @@
+import { existsSync } from 'node:fs';
+import { appendFile, chmod, mkdir, readFile, rm, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { HarnessError, messageOf } from '@harness/contracts';
+import { writePrivateFile } from '@harness/platform';
+import pRetry from 'p-retry';
+import { lock } from './file-lock.js';
+
+const STICKY_BIT = 0o1000;
+
+/** The content of `host.json`. */
+export interface HostRecord {
+  url: string;
+  /** The supervisor's. */
+  pid: number;
+  /** Those alive now: one that waits for its restart is left out. */
+  processes: { name: string; pid: number }[];
+}
+
+const lockFile = (home: string): string => join(home, 'host.lock');
+const recordFile = (home: string): string => join(home, 'host.json');
+
+/** Creates the home, or closes an existing one to everyone but its owner. */
+export async function createHome(home: string): Promise<void> {
+  try {
+    await mkdir(home, { recursive: true, mode: 0o700 });
+    const { uid, mode } = await stat(home);
+    if (uid !== process.getuid?.() || mode & STICKY_BIT) throw new Error('it is shared, or belongs to another user');
+    await chmod(home, 0o700);
+  } catch (error) {
+    const message = `${home} cannot be the home: ${messageOf(error)}. Set HARNESS_HOME to a folder of your own.`;
+    throw new HarnessError('invalid_settings', message);
+  }
+}
+
+/** Makes this process the home's one supervisor until it exits. Throws `already_running`. */
+export async function claimHome(home: string): Promise<void> {
+  await appendFile(lockFile(home), '', { mode: 0o600 });
+  // The wait outlasts the moment for which `isUnclaimed` holds the lock.
+  const claim = await lock(lockFile(home), 'exclusive', 1);
+  if (!claim) throw new HarnessError('already_running', `A host already runs in ${home}.`);
+  // The listener also keeps the handle from being collected, which would close it.
+  process.once('exit', () => void claim.close());
+  await removeRecord(home);
+}
+
+/** Whether the home has no supervisor, or loses it within the wait. */
+export async function isUnclaimed(home: string, wait_seconds = 0): Promise<boolean> {
+  if (!existsSync(lockFile(home))) return true;
+  const handle = await lock(lockFile(home), 'shared', wait_seconds);
+  await handle?.close();
+  return handle !== undefined;
+}
+
+export function writeRecord(home: string, record: HostRecord): Promise<void> {
+  return writePrivateFile(recordFile(home), `${JSON.stringify(record, undefined, 2)}\n`);
+}
+
+export function removeRecord(home: string): Promise<void> {
+  return rm(recordFile(home), { force: true });
+}
+
+/** The host that runs in a home. The lock decides, since a killed supervisor leaves its record behind. */
+export function findHost(home: string): Promise<HostRecord | undefined> {
+  // A supervisor holds the lock a little before its first record and after its last.
+  return pRetry(
+    async () =>
+      (await isUnclaimed(home)) ? undefined : (JSON.parse(await readFile(recordFile(home), 'utf8')) as HostRecord),
+    { retries: 100, factor: 1, minTimeout: 50 },
+  );
+}

@@ -1,0 +1,45 @@
+// The last step of scripts/setup.js: the system's packages and, with `--tests`, what only the tests need.
+import { spawnSync } from 'node:child_process';
+import { confirm } from '@clack/prompts';
+import { messageOf } from '@harness/contracts';
+import { loadSettings } from '@harness/platform';
+import { findRuntime, prepareRuntime } from '@harness/runtimes';
+import {
+  ALL_PACKAGES,
+  installLine,
+  missingOf,
+  packagesToRun,
+  requirePackages,
+  type SystemPackage,
+} from './system-packages.js';
+
+const TESTED_RUNTIME = 'claude-acp';
+
+async function mayRun(line: string): Promise<boolean> {
+  if (process.getuid?.() === 0) return true;
+  if (!process.stdin.isTTY || !process.stderr.isTTY) return false;
+  return (await confirm({ message: `Run this?\n${line}`, output: process.stderr })) === true;
+}
+
+async function installPackages(needed: SystemPackage[]): Promise<void> {
+  const missing = missingOf(needed);
+  if (missing.length === 0) return;
+  const line = installLine(missing);
+  console.error(`The host needs these system packages: ${missing.join(', ')}.`);
+  if (await mayRun(line)) {
+    const { status } = spawnSync(line, { shell: true, stdio: ['inherit', 2, 2] });
+    if (status !== 0) throw new Error(`This failed, and the cause is above:\n  ${line}`);
+  }
+  requirePackages(needed);
+}
+
+try {
+  const settings = loadSettings();
+  const forTests = process.argv.includes('--tests');
+  await installPackages(forTests ? ALL_PACKAGES : packagesToRun(settings));
+  if (forTests)
+    await prepareRuntime(findRuntime(TESTED_RUNTIME), { root: settings.runtime_root, onProgress: console.error });
+} catch (error) {
+  console.error(messageOf(error));
+  process.exitCode = 1;
+}
