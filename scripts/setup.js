@@ -39,13 +39,13 @@ function fail(message) {
 }
 
 /**
- * Runs npm with its output on standard error, which leaves standard output to the command that follows.
+ * Runs npm. Its standard output is shown only if it fails.
  * @param {string[]} args
  * @returns {void}
  */
 function npm(...args) {
-  const { status, error } = spawnSync('npm', args, { stdio: ['ignore', 2, 2] });
-  if (status !== 0) fail(`\`npm ${args.join(' ')}\` failed. ${error?.message ?? 'The cause is above.'}`);
+  const { status, error, stdout } = spawnSync('npm', args, { stdio: ['ignore', 'pipe', 'inherit'], encoding: 'utf8' });
+  if (status !== 0) fail(`${stdout ?? ''}\`npm ${args.join(' ')}\` failed. ${error?.message ?? 'The cause is above.'}`);
 }
 
 /**
