@@ -10,3 +10,12 @@ export const SANDBOX_USER = { name: 'agent', id: 1000 };
 
 /** Below the ephemeral range, and not a port that development servers choose. */
 export const MODEL_PORT = 28_790;
+
+/** What every process in a sandbox starts with. */
+export const SANDBOX_ENV = {
+  HOME: SANDBOX_HOME,
+  PATH: `${SANDBOX_NODE_PREFIX}/bin:/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin`,
+  SHELL: '/bin/bash',
+  USER: SANDBOX_USER.name,
+  LANG: 'C.UTF-8',
+};
