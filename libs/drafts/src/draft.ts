@@ -1,0 +1,64 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { HarnessError, type LeftOut } from '@harness/contracts';
+import { writePrivateFile } from '@harness/platform';
+import type { BytePath } from './byte-path.js';
+import { unlessAbsent } from './file-errors.js';
+import type { IgnoreFile } from './ignore-rules.js';
+import { Store } from './store.js';
+
+/** Where a draft came from. It is written last, so a draft without it is unfinished. */
+export interface Origin {
+  /** Absent for an empty draft. */
+  folder?: string;
+  top: string;
+  has_history: boolean;
+  ignores: IgnoreFile[];
+  hidden: BytePath[];
+  baseline: string;
+  left_out: LeftOut[];
+}
+
+/** The layout of one draft's directory. A sandbox sees `files`, `home` and, read-only, `history`. */
+export class Draft {
+  readonly directory: string;
+  readonly files: string;
+  readonly home: string;
+  readonly history: string;
+  /** Holds the captured trees, on top of the store of the folder's snapshots. */
+  readonly store: Store;
+  /** The manifest of the last capture. */
+  readonly manifest: string;
+  /** A table of the files that the user has, with their permissions. No ignore rule takes these out of a capture. */
+  readonly tracked: string;
+  private readonly origin: string;
+
+  constructor(
+    drafts: string,
+    private readonly id: string,
+  ) {
+    if (!/^\w[\w.-]{0,127}$/.test(id)) throw new HarnessError('invalid_input', `${id} is not the id of a draft.`);
+    this.directory = join(drafts, id);
+    this.files = join(this.directory, 'files');
+    this.home = join(this.directory, 'home');
+    this.history = join(this.directory, 'history');
+    this.store = new Store(join(this.directory, 'git'));
+    this.manifest = join(this.directory, 'manifest');
+    this.tracked = join(this.directory, 'tracked');
+    this.origin = join(this.directory, 'origin.json');
+  }
+
+  async findOrigin(): Promise<Origin | undefined> {
+    const text = await unlessAbsent(readFile(this.origin, 'utf8'));
+    return text === undefined ? undefined : (JSON.parse(text) as Origin);
+  }
+
+  writeOrigin(origin: Origin): Promise<void> {
+    return writePrivateFile(this.origin, JSON.stringify(origin));
+  }
+
+  missing(): HarnessError {
+    const message = `The draft ${this.id} is gone from ${this.directory}. Restore it, or start a new session.`;
+    return new HarnessError('draft_missing', message);
+  }
+}
