@@ -117,6 +117,11 @@ describe('a request is refused', () => {
     expect(() => admitText(nested)).toThrow(refusal('was refused'));
   });
 
+  test('at the first of ten million faults', () => {
+    const body = `{"messages":[{"role":"user","content":[${'1,'.repeat(1e7)}1]}]}`;
+    expect(() => admitText(body)).toThrow(refusal('messages.0.content: 0:'));
+  });
+
   test('when it is over 32 MB', () => {
     expect(() => admit({ system: 'a'.repeat(33e6) })).toThrow(expect.objectContaining({ code: 'too_large' }));
   });

@@ -7,7 +7,7 @@ const ONLY_INLINE = 'only inline data is allowed, since the provider may not fet
 const ONLY_CUSTOM = 'only tools that the agent defines and runs itself are allowed';
 const ONLY_KNOWN = 'the host does not allow this kind of block here';
 
-const cacheControl = z.strictObject({ type: z.literal('ephemeral'), ttl: z.enum(['5m', '1h']).optional() }).nullish();
+const cacheControl = z.object({ type: z.literal('ephemeral'), ttl: z.enum(['5m', '1h']).optional() }).nullish();
 const part = z.looseObject({ cache_control: cacheControl });
 
 /** A plain union would hide which block is at fault. */
@@ -43,13 +43,16 @@ const searchResult = part.extend({ type: z.literal('search_result'), content: z.
 const toolReference = part.extend({ type: z.literal('tool_reference'), tool_name: z.string() });
 const resultPart = z.discriminatedUnion('type', [text, image, document, searchResult, toolReference], ONLY_KNOWN);
 
+/** Checked, and not copied, so that it reaches the provider as the model wrote it. */
+const toolInput = z.custom<object>((value) => typeof value === 'object' && value !== null, 'expected an object');
+
 const block = z.discriminatedUnion(
   'type',
   [
     ...resultPart.options,
     z.looseObject({ type: z.literal('thinking'), thinking: z.string(), signature: z.string() }),
     z.looseObject({ type: z.literal('redacted_thinking') }),
-    part.extend({ type: z.literal('tool_use'), input: z.unknown() }),
+    part.extend({ type: z.literal('tool_use'), input: toolInput }),
     part.extend({ type: z.literal('tool_result'), content: textOr(resultPart).optional() }),
     part.extend({
       type: z.enum(['tool_addition', 'tool_removal']),
@@ -111,9 +114,12 @@ function describe({ path, message }: z.core.$ZodIssue): string {
   return path.length > 0 ? `${path.join('.')}: ${message}` : message;
 }
 
+/** Listing every fault of a large malformed body would take gigabytes. */
+const FIRST_FAULT: z.core.ParseContextInternal<z.core.$ZodIssue> = { abortEarly: true };
+
 /** Throws an error that names the first fault. */
 export function parseRequest(body: Buffer): Request {
-  const { data, error } = request.safeParse(JSON.parse(body.toString()));
+  const { data, error } = request.safeParse(JSON.parse(body.toString()), FIRST_FAULT);
   if (error) throw new Error(describe(error.issues[0]!));
   return data;
 }

@@ -34,7 +34,7 @@ function correctionOf(block: Block): number {
       // The signature holds the full thinking, encrypted, and the model reads that in place of the text.
       return -Math.min(block.thinking.length, block.signature.length);
     case 'tool_use':
-      return spacingOf(block.input) + ARGUMENT_TOKENS * Object.keys(block.input ?? {}).length;
+      return spacingOf(block.input) + ARGUMENT_TOKENS * Object.keys(block.input).length;
     default:
       return 0;
   }
