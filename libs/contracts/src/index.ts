@@ -1,4 +1,5 @@
 export * from './approvals.js';
+export * from './commands.js';
 export * from './errors.js';
 export * from './items.js';
 export * from './operations.js';

@@ -116,3 +116,10 @@ export function loadSettings(env: NodeJS.ProcessEnv = process.env): Settings {
   );
   throw new HarnessError('invalid_settings', `${problems.join('; ')}. See docs/settings.md.`);
 }
+
+/** An address that the supervisor hands to each service that it starts. */
+export function requireSetting(settings: Settings, key: 'database_url' | 'nats_url' | 'proxy_url'): string {
+  const value = settings[key];
+  if (value !== undefined) return value;
+  throw new HarnessError('invalid_settings', `${variableOf([key])} is not set. Start the host with "npm start".`);
+}

@@ -1,0 +1,10 @@
+export type { Aggregate, DomainEvent, EventsOf } from './aggregate.js';
+export * from './commit.js';
+export * from './database.js';
+export * from './dispatcher.js';
+export * from './event-store.js';
+export * from './leases.js';
+export * from './migrations.js';
+export * from './outbox.js';
+export * from './tables.js';
+export type { Job, Work } from './unit-of-work.js';

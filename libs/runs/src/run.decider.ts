@@ -1,0 +1,140 @@
+import { HarnessError, type Decision, type Failure } from '@harness/contracts';
+import {
+  takesWork,
+  turnInFlight,
+  type Question,
+  type Run,
+  type RunEvent,
+  type RunRequest,
+  type StopReason,
+  type TurnEnd,
+} from './run.state.js';
+
+/** From the session service, or from a runner that does not hold the run. One that no longer applies does nothing. */
+type OutsideCommand =
+  | { type: 'claim'; runner: string; holder: string; tools: string[] }
+  | { type: 'assign'; turn: string; text: string; time_left_ms: number }
+  | { type: 'cancel' }
+  | { type: 'answer'; approval: string; decision: Decision }
+  | { type: 'resume'; time_left_ms: number }
+  | { type: 'stop'; reason: StopReason }
+  | { type: 'expire' }
+  | { type: 'settle'; abandoned?: boolean };
+
+/** From the runner that holds the run. Each records an intent or a result, and is refused from an older epoch. */
+export type HolderCommand =
+  | { type: 'progress'; text: string }
+  | { type: 'ready' }
+  | { type: 'prompt'; turn: string; conversation: string }
+  | { type: 'ask'; question: Question }
+  | { type: 'deliver'; approval: string }
+  | { type: 'drop'; approval: string }
+  | { type: 'finish'; end: TurnEnd }
+  | { type: 'end'; error?: Failure };
+
+export type RunCommand = ({ type: 'request' } & RunRequest) | OutsideCommand | (HolderCommand & { epoch: number });
+
+const LOST: Failure = {
+  code: 'run_lost',
+  message: 'The runner stopped during this turn, so nobody saw how it ended. Its work so far is a partial proposal.',
+};
+
+/** Throws `stale_epoch` unless the run is held under this epoch. */
+export function fence(run: Run | undefined, epoch: number): asserts run is Run {
+  if (run?.holder === undefined || run.epoch !== epoch) {
+    throw new HarnessError('stale_epoch', 'This run has ended, or was taken from its runner.');
+  }
+}
+
+function dropQuestions(run: Run): RunEvent[] {
+  return (run.turn?.questions ?? []).map(({ approval }) => ({ type: 'run.question_dropped', data: { approval } }));
+}
+
+function finish(run: Run, end: TurnEnd): RunEvent[] {
+  if (!run.turn || run.turn.end) return [];
+  return [...dropQuestions(run), { type: 'run.turn_finished', data: { turn: run.turn.id, ...end } }];
+}
+
+function decideOutside(command: OutsideCommand, run: Run): RunEvent[] {
+  const turn = run.turn?.end ? undefined : run.turn;
+  switch (command.type) {
+    case 'claim': {
+      const { runner, holder, tools } = command;
+      if (run.phase !== 'requested' || (run.runner ?? runner) !== runner) return [];
+      return [{ type: 'run.claimed', data: { runner, holder, epoch: run.epoch + 1, tools } }];
+    }
+    case 'assign': {
+      if (!takesWork(run) || turn || run.turn?.id === command.turn) return [];
+      const { text, time_left_ms } = command;
+      return [{ type: 'run.turn_assigned', data: { turn: command.turn, text, time_left_ms } }];
+    }
+    case 'cancel':
+      if (!turn || turn.cancelled) return [];
+      if (!turn.prompted) return finish(run, { outcome: 'cancelled' });
+      return [...dropQuestions(run), { type: 'run.cancel_requested', data: { turn: turn.id } }];
+    case 'answer': {
+      const { approval, decision } = command;
+      const open = turn?.questions.some((question) => question.approval === approval && !question.decision);
+      return open ? [{ type: 'run.answered', data: { approval, decision } }] : [];
+    }
+    case 'resume':
+      if (!turn?.questions.some(({ decision, released }) => decision && !released)) return [];
+      return [{ type: 'run.resumed', data: { time_left_ms: command.time_left_ms } }];
+    case 'stop': {
+      if (!takesWork(run)) return [];
+      const asked: RunEvent = { type: 'run.stop_requested', data: { reason: command.reason } };
+      // A run that nobody claimed has no sandbox to wait for.
+      return run.phase === 'requested' ? [asked, { type: 'run.ended', data: {} }] : [...dropQuestions(run), asked];
+    }
+    case 'expire':
+      if (run.holder === undefined) return [];
+      return [
+        ...(turnInFlight(run) ? finish(run, { outcome: 'unknown', error: LOST }) : []),
+        { type: 'run.lost', data: { epoch: run.epoch + 1 } },
+      ];
+    case 'settle':
+      return run.phase === 'lost' ? [{ type: 'run.ended', data: { abandoned: command.abandoned } }] : [];
+  }
+}
+
+function decideForHolder(command: HolderCommand, run: Run): RunEvent[] {
+  const turn = turnInFlight(run);
+  const goesOn = turn !== undefined && !turn.cancelled && run.stop === undefined;
+  const question = turn?.questions.find(({ approval }) => 'approval' in command && approval === command.approval);
+  switch (command.type) {
+    case 'progress':
+      return [{ type: 'run.progressed', data: { text: command.text } }];
+    case 'ready':
+      return [{ type: 'run.ready', data: {} }];
+    case 'prompt':
+      if (run.turn?.id !== command.turn || run.turn.prompted || run.turn.end || !takesWork(run)) return [];
+      return [{ type: 'run.prompted', data: { turn: command.turn, conversation: command.conversation } }];
+    case 'ask':
+      return goesOn ? [{ type: 'run.asked', data: command.question }] : [];
+    case 'deliver':
+      return goesOn && question?.released ? [{ type: 'approval.delivered', data: { approval: command.approval } }] : [];
+    case 'drop':
+      return question ? [{ type: 'run.question_dropped', data: { approval: command.approval } }] : [];
+    case 'finish':
+      return turn ? finish(run, command.end) : [];
+    case 'end': {
+      const { error } = command;
+      // A turn that never began is left for another run, unless this one could not start.
+      const end: TurnEnd = error ? { outcome: 'failed', error } : { outcome: 'unknown', error: LOST };
+      const cut = turn && run.stop ? finish(run, { outcome: 'stopped' }) : turn || error ? finish(run, end) : [];
+      return [...cut, { type: 'run.ended', data: { error } }];
+    }
+  }
+}
+
+export function decideRun(command: RunCommand, run: Run | undefined): RunEvent[] {
+  if (command.type === 'request') {
+    const { type: _type, ...request } = command;
+    return run ? [] : [{ type: 'run.requested', data: request }];
+  }
+  if ('epoch' in command) {
+    fence(run, command.epoch);
+    return decideForHolder(command, run);
+  }
+  return run ? decideOutside(command, run) : [];
+}

@@ -1,0 +1,144 @@
+import type {
+  BudgetOperation,
+  Decision,
+  Failure,
+  SessionSpec,
+  StoryEvents,
+  ToolOperation,
+  TurnOutcome,
+} from '@harness/contracts';
+import type { EventsOf } from '@harness/event-store';
+import type { RunDoc, RunPhase } from '@harness/read-models';
+
+export type StopReason = NonNullable<RunDoc['stop']>;
+
+export interface TurnEnd {
+  outcome: TurnOutcome;
+  answer?: string;
+  error?: Failure;
+}
+
+/** Something that only a person can decide. */
+export interface Question {
+  approval: string;
+  reason: string;
+  operation: ToolOperation | BudgetOperation;
+}
+
+export interface RunTurn {
+  id: string;
+  text: string;
+  /** The working time that the session had left when it last got a slot. */
+  time_left_ms: number;
+  /** Set before the prompt is sent, so a turn that is not prompted has certainly not begun. */
+  prompted: boolean;
+  cancelled: boolean;
+  /** Those not yet delivered. A decided one is `released` once the session has a slot again. */
+  questions: (Question & { decision?: Decision; released?: boolean })[];
+  end?: TurnEnd;
+}
+
+export interface RunRequest {
+  run: string;
+  session: string;
+  spec: SessionSpec;
+  /** The runner that holds the session's draft. Without one, any may claim the run. */
+  runner?: string;
+  /** The agent's own id for the conversation so far. */
+  conversation?: string;
+}
+
+export interface Run extends RunRequest, Omit<RunDoc, 'turn'> {
+  phase: RunPhase;
+  requested_ms: number;
+  holder?: string;
+  /** The names of the tools that the model may be offered. */
+  tools: string[];
+  turn?: RunTurn;
+}
+
+export type RunEvent = EventsOf<{
+  'run.requested': RunRequest;
+  'run.claimed': { runner: string; holder: string; epoch: number; tools: string[] };
+  'run.progressed': StoryEvents['run.progressed'];
+  'run.ready': object;
+  'run.turn_assigned': { turn: string; text: string; time_left_ms: number };
+  'run.prompted': { turn: string; conversation: string };
+  'run.cancel_requested': { turn: string };
+  'run.asked': Question;
+  'run.answered': { approval: string; decision: Decision };
+  'run.resumed': { time_left_ms: number };
+  'approval.delivered': { approval: string };
+  'run.question_dropped': { approval: string };
+  'run.turn_finished': TurnEnd & { turn: string };
+  'run.stop_requested': { reason: StopReason };
+  'run.lost': { epoch: number };
+  'run.ended': { error?: Failure; abandoned?: boolean };
+}>;
+
+function evolveTurn(turn: RunTurn, event: RunEvent): RunTurn {
+  const { questions } = turn;
+  switch (event.type) {
+    case 'run.prompted':
+      return { ...turn, prompted: true };
+    case 'run.cancel_requested':
+      return { ...turn, cancelled: true };
+    case 'run.asked':
+      return { ...turn, questions: [...questions, event.data] };
+    case 'run.answered': {
+      const { approval, decision } = event.data;
+      return { ...turn, questions: questions.map((q) => (q.approval === approval ? { ...q, decision } : q)) };
+    }
+    case 'run.resumed':
+      return { ...turn, ...event.data, questions: questions.map((q) => ({ ...q, released: !!q.decision })) };
+    case 'approval.delivered':
+    case 'run.question_dropped':
+      return { ...turn, questions: questions.filter(({ approval }) => approval !== event.data.approval) };
+    case 'run.turn_finished': {
+      const { outcome, answer, error } = event.data;
+      return { ...turn, end: { outcome, answer, error } };
+    }
+    default:
+      return turn;
+  }
+}
+
+export function evolveRun(before: Run | undefined, event: RunEvent, time_ms: number): Run | undefined {
+  if (event.type === 'run.requested') {
+    return { ...event.data, phase: 'requested', requested_ms: time_ms, epoch: 0, tools: [] };
+  }
+  if (before === undefined) return undefined;
+  const run = { ...before, turn: before.turn && evolveTurn(before.turn, event) };
+  switch (event.type) {
+    case 'run.claimed':
+      return { ...run, ...event.data, phase: 'claimed' };
+    case 'run.progressed':
+      return { ...run, progress: event.data.text };
+    case 'run.ready':
+      return { ...run, phase: 'ready' };
+    case 'run.turn_assigned': {
+      const { turn: id, ...given } = event.data;
+      return { ...run, turn: { id, ...given, prompted: false, cancelled: false, questions: [] } };
+    }
+    case 'run.prompted':
+      return { ...run, conversation: event.data.conversation };
+    case 'run.stop_requested':
+      return { ...run, stop: event.data.reason };
+    case 'run.lost':
+      return { ...run, ...event.data, phase: 'lost', holder: undefined };
+    case 'run.ended':
+      return { ...run, ...event.data, phase: 'ended', holder: undefined };
+    default:
+      return run;
+  }
+}
+
+/** Whether the run can still be given a turn. */
+export function takesWork(run: Run): boolean {
+  return run.phase !== 'lost' && run.phase !== 'ended' && run.stop === undefined;
+}
+
+/** The turn that the agent is working on, or waiting in. */
+export function turnInFlight(run: Run | undefined): RunTurn | undefined {
+  return run?.turn?.prompted && !run.turn.end ? run.turn : undefined;
+}

@@ -1,0 +1,2 @@
+export { InjectLog, InjectSettings } from './infrastructure.js';
+export * from './run-service.js';

@@ -1,0 +1,74 @@
+import type { Failure } from '@harness/contracts';
+import { takesWork, turnInFlight, type Run, type RunCommand, type TurnEnd } from '@harness/runs';
+import type { Demand } from '../queue/queue.decider.js';
+import { timeLeftMs, type Session, type SessionEvent } from './session.state.js';
+
+const MAX_RUNS_A_TURN = 3;
+
+const NEVER_BEGAN: Failure = {
+  code: 'run_lost',
+  message: `The runner stopped ${MAX_RUNS_A_TURN} times before this turn began. See "harness service logs".`,
+};
+
+/** An event for the session, a command for its run, or word that it needs a new run. */
+export type Step = { event: SessionEvent } | { command: RunCommand } | 'request_run';
+
+export function demandOf(session: Session, run: Run | undefined): Demand {
+  const sandbox = !run || run.phase === 'ended' ? 'none' : takesWork(run) ? 'alive' : 'leaving';
+  const turn = turnInFlight(run);
+  // A slot is kept until the sandbox is confirmed gone, and none is taken meanwhile.
+  if (sandbox === 'leaving') return { needs: session.slot_ms === undefined ? 'none' : 'slot', sandbox, urgent: false };
+  if (!session.turn) return { needs: 'none', sandbox, urgent: false };
+
+  const questions = turn?.questions ?? [];
+  const waits = questions.some((q) => !q.decision) && !questions.some((q) => q.decision && !q.released);
+  return { needs: waits ? 'person' : 'slot', sandbox, urgent: turn !== undefined };
+}
+
+function stepOfTurn(
+  session: Session,
+  turn: NonNullable<Session['turn']>,
+  run: Run | undefined,
+  now_ms: number,
+): Step | undefined {
+  const end = (data: TurnEnd): Step => ({ event: { type: 'turn.ended', data: { turn: turn.turn, ...data } } });
+  const open = run && run.phase !== 'ended' ? run : undefined;
+  const assigned = run?.turn?.id === turn.turn ? run.turn : undefined;
+  const time_left_ms = timeLeftMs(session, now_ms);
+
+  if (assigned?.end) return end(assigned.end);
+  if (session.stop === 'stopping') return open ? undefined : end({ outcome: 'stopped' });
+  if (turn.cancelled) {
+    if (!open || !assigned) return end({ outcome: 'cancelled' });
+    return assigned.cancelled ? undefined : { command: { type: 'cancel' } };
+  }
+  if (session.slot_ms === undefined || (open && !takesWork(open))) return undefined;
+  if (!open) return turn.runs < MAX_RUNS_A_TURN ? 'request_run' : end({ outcome: 'failed', error: NEVER_BEGAN });
+  if (!assigned) return { command: { type: 'assign', turn: turn.turn, text: turn.text, time_left_ms } };
+  const answered = assigned.questions.some(({ decision, released }) => decision && !released);
+  return answered ? { command: { type: 'resume', time_left_ms } } : undefined;
+}
+
+/**
+ * The one thing that is due next for a session, if any. It looks only at where the session and its run stand, and
+ * not at what just happened, so messages that come late, twice or out of order cannot mislead it.
+ */
+export function nextStep(session: Session, run: Run | undefined, now_ms: number): Step | undefined {
+  const stopping = session.stop === 'stopping';
+  if (stopping && run && takesWork(run)) return { command: { type: 'stop', reason: 'user' } };
+
+  const step = session.turn && stepOfTurn(session, session.turn, run, now_ms);
+  if (step) return step;
+
+  const [next] = session.queued;
+  if (!session.turn && stopping && (!run || run.phase === 'ended')) {
+    return { event: { type: 'session.stopped', data: {} } };
+  }
+  if (!session.turn && !stopping && next && !session.held) {
+    return { event: { type: 'turn.started', data: { turn: next.turn } } };
+  }
+  if (session.slot_ms !== undefined && demandOf(session, run).needs !== 'slot') {
+    return { event: { type: 'session.slot_freed', data: {} } };
+  }
+  return undefined;
+}
