@@ -212,7 +212,7 @@ test('a read-only profile can list and search, and cannot write', async () => {
     { name: 'Grep', input: { pattern: 'needle' } },
     write('b.txt', ''),
   ];
-  script = steps({ calls });
+  script = steps(...calls.map((call) => ({ calls: [call] })));
   const agent = await start({ profile: { name: 'explorer', instructions: '', tools: ['read'] } });
   await agent.prompt('/plugin is a word to search for');
   const found = { text: expect.stringContaining('a.txt'), is_error: false };
