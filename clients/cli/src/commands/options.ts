@@ -1,0 +1,24 @@
+import { InvalidArgumentError, type Command } from 'commander';
+
+export interface WriteOptions {
+  requestId?: string;
+}
+
+/** Adds a subcommand that changes something. */
+export function writeCommand(parent: Command, usage: string, description: string): Command {
+  return parent
+    .command(usage)
+    .description(description)
+    .option('--request-id <id>', 'any unique text; repeating it returns the first result and does nothing more');
+}
+
+export function positiveNumber(text: string): number {
+  const value = Number(text);
+  if (Number.isFinite(value) && value > 0) return value;
+  throw new InvalidArgumentError('It must be a number above 0.');
+}
+
+export function wholeNumber(text: string): number {
+  if (/^\d{1,15}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('It must be a whole number.');
+}

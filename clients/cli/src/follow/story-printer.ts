@@ -1,0 +1,139 @@
+import { plural, visibleLine, type Entry } from '@harness/client';
+import { oneLine, visible } from '@harness/contracts';
+import { decisionText } from '../text/decision.js';
+import { failureText } from '../text/failure.js';
+import { indent, paint } from '../text/style.js';
+
+const LINE_CHARS = 160;
+const OUTPUT_LINES = 3;
+const ENDINGS = {
+  cancelled: 'The turn was cancelled.',
+  stopped: 'The turn was stopped.',
+  failed: 'The turn failed.',
+  unknown: 'The turn was interrupted, and its outcome is unknown.',
+};
+
+type TextEntry = Extract<Entry, { complete: boolean }>;
+type CallEntry = Extract<Entry, { kind: 'tool_call' }>;
+type EndEntry = Extract<Entry, { kind: 'turn_end' }>;
+
+/** Prose is not what runs, so the marks that only pick an emoji's look, and CRLF's CR, are dropped, not spelled out. */
+function prose(text: string): string {
+  return visible(text.replace(/\uFE0F|\r(?=\n)/g, ''));
+}
+
+function callResult({ status, output = '' }: CallEntry): string[] {
+  const lines = output.trim() === '' ? [] : output.trim().split('\n');
+  const hidden = lines.length - OUTPUT_LINES;
+  return [
+    ...lines.slice(0, OUTPUT_LINES).map((line) => paint('dim', visibleLine(oneLine(line, LINE_CHARS)))),
+    ...(hidden > 0 ? [paint('dim', `… ${plural(hidden, 'more line')}`)] : []),
+    ...(status === 'failed' ? [paint('red', 'Failed')] : []),
+    ...(status === 'unknown' ? [paint('yellow', 'No result was reported')] : []),
+  ].map((line) => `    ${line}`);
+}
+
+function lineOf(entry: Exclude<Entry, TextEntry | CallEntry | EndEntry>): string {
+  switch (entry.kind) {
+    case 'prompt':
+      return paint('bold', indent(prose(entry.text), '> '));
+    case 'progress':
+      return paint('dim', visibleLine(entry.text));
+    case 'approval': {
+      const { status, summary } = entry.approval;
+      return paint(
+        'yellow',
+        status === 'pending' ? `Needs approval: ${visibleLine(summary)}` : decisionText(entry.approval),
+      );
+    }
+    case 'proposal':
+      return paint('dim', `Proposed changes to ${plural(entry.files.length, 'file')}.`);
+    case 'proposal_outcome':
+      return paint('dim', `The proposal was ${entry.outcome}.`);
+  }
+}
+
+/** Prints a transcript as it grows, for a screen on which nothing can be taken back. */
+export class StoryPrinter {
+  /** How much of each unfinished item has been printed. */
+  readonly #printed = new Map<string, string>();
+  #lastKey?: string;
+  #lastMessage = '';
+  #midLine = false;
+  #held?: Map<string, Entry>;
+
+  /** Without `showErrors`, the caller reports why a turn failed. */
+  constructor(
+    private readonly write: (text: string) => void,
+    private readonly showErrors: boolean,
+  ) {}
+
+  show(entry: Entry): void {
+    if (this.#held) this.#held.set(entry.key, entry);
+    else if ('complete' in entry) this.#text(entry);
+    else if (entry.kind === 'tool_call') this.#call(entry);
+    else if (entry.kind === 'turn_end') this.#end(entry);
+    else this.line(lineOf(entry));
+  }
+
+  line(text: string): void {
+    this.endLine();
+    this.write(`${text}\n`);
+  }
+
+  endLine(): void {
+    if (this.#midLine) this.write('\n');
+    this.#midLine = false;
+    this.#lastKey = undefined;
+  }
+
+  /** Keeps the story off the screen while `ask` uses it. */
+  async hold<Result>(ask: () => Promise<Result>): Promise<Result> {
+    this.endLine();
+    const held = (this.#held = new Map<string, Entry>());
+    try {
+      return await ask();
+    } finally {
+      this.#held = undefined;
+      for (const entry of held.values()) this.show(entry);
+    }
+  }
+
+  #text({ key, kind, text, complete }: TextEntry): void {
+    // Half of a surrogate pair or of a CRLF waits for its other half.
+    const ready = complete ? text : text.slice(0, /[\ud800-\udbff\r]/.test(text.at(-1) ?? '') ? -1 : undefined);
+    const printed = this.#printed.get(key) ?? '';
+    const continues = !complete || text.startsWith(printed);
+    const added = prose(continues ? ready.slice(printed.length) : ready);
+    if (added !== '') {
+      if (this.#lastKey !== key || !continues) this.endLine();
+      this.write(kind === 'message' ? added : paint(kind === 'thought' ? 'dim' : 'yellow', added));
+      this.#midLine = !added.endsWith('\n');
+      this.#lastKey = key;
+    }
+    if (kind === 'message' && complete) this.#lastMessage = text.trim();
+    if (complete) this.#printed.delete(key);
+    else this.#printed.set(key, ready);
+  }
+
+  #end({ outcome, answer = '', error }: EndEntry): void {
+    const streamed = this.#lastMessage !== '' && answer.trim().endsWith(this.#lastMessage);
+    this.#lastMessage = '';
+    if (answer !== '' && !streamed) this.line(prose(answer));
+    if (outcome !== 'completed') this.line(paint('yellow', ENDINGS[outcome]));
+    if (error && this.showErrors) this.line(failureText(error));
+  }
+
+  #call(call: CallEntry): void {
+    const title = `${paint('cyan', '•')} ${visibleLine(oneLine(call.title, LINE_CHARS))}`;
+    const result = call.status === 'running' ? [] : callResult(call);
+    // A result repeats its call's title if something else came between them.
+    if (this.#printed.get(call.key) !== title || (result.length > 0 && this.#lastKey !== call.key)) {
+      this.line(title);
+      this.#lastKey = call.key;
+    }
+    for (const line of result) this.line(line);
+    if (call.status === 'running') this.#printed.set(call.key, title);
+    else this.#printed.delete(call.key);
+  }
+}
