@@ -228,6 +228,15 @@ describe('a start that cannot work', () => {
     expect(readdirSync(home.path).toSorted()).toEqual(['host.lock', 'logs']);
   });
 
+  test('a database of the user that does not answer is named, without its password', async () => {
+    const address = `127.0.0.1:${await freePort()}`;
+    const home = await newHome('external', { HARNESS_DATABASE_URL: `postgres://me:hunter2@${address}/mine` });
+    const result = await home.service('start');
+
+    expect(result).toEqual(failure('unavailable', new RegExp(`${address}.*HARNESS_DATABASE_URL`)));
+    expect(result.error.message).not.toContain('hunter2');
+  });
+
   test('data from another major version of Postgres is named and left alone', async () => {
     const home = await newHome('old');
     mkdirSync(join(home.path, 'postgres/data'), { recursive: true });

@@ -1,8 +1,7 @@
-import { existsSync } from 'node:fs';
+import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { appendFile, chmod, mkdir, readFile, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { HarnessError, messageOf } from '@harness/contracts';
-import { writePrivateFile } from '@harness/platform';
 import pRetry from 'p-retry';
 import { lock } from './file-lock.js';
 
@@ -52,8 +51,11 @@ export async function isUnclaimed(home: string, wait_seconds = 0): Promise<boole
   return handle !== undefined;
 }
 
-export function writeRecord(home: string, record: HostRecord): Promise<void> {
-  return writePrivateFile(recordFile(home), `${JSON.stringify(record, undefined, 2)}\n`);
+/** Atomic but not flushed: the record means nothing after a power cut. */
+export function writeRecord(home: string, record: HostRecord): void {
+  const next = `${recordFile(home)}.new`;
+  writeFileSync(next, `${JSON.stringify(record, undefined, 2)}\n`, { mode: 0o600 });
+  renameSync(next, recordFile(home));
 }
 
 export function removeRecord(home: string): Promise<void> {

@@ -1,6 +1,5 @@
-import { mkdir } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { writePrivateFile } from '@harness/platform';
 import { startChild } from './child.js';
 import { freePort } from './free-port.js';
 import { LogFile } from './log-file.js';
@@ -24,7 +23,7 @@ export async function privateNats(home: string): Promise<PrivateServer> {
     stop_timeout_ms: 5_000,
     async launch() {
       await mkdir(directory, { recursive: true, mode: 0o700 });
-      await writePrivateFile(join(directory, 'server.conf'), JSON.stringify(config, undefined, 2));
+      await writeFile(join(directory, 'server.conf'), JSON.stringify(config, undefined, 2), { mode: 0o600 });
       const command = [findProgram('nats-server') ?? 'nats-server', '--config', 'server.conf'];
       return startChild(command, { log, cwd: directory, env: { PATH: process.env.PATH } });
     },

@@ -3,6 +3,7 @@
 import { failureOf, HarnessError } from '@harness/contracts';
 import { loadSettings } from '@harness/platform';
 import type { StartReport } from './control.js';
+import { checkExternalServers } from './external-servers.js';
 import { claimHome } from './home.js';
 import { LogFile } from './log-file.js';
 import { claimPort } from './public-port.js';
@@ -23,6 +24,7 @@ async function supervise(): Promise<void> {
   const settings = loadSettings();
   await claimHome(settings.home);
   await claimPort(settings);
+  await checkExternalServers(settings);
   process.chdir(settings.home);
 
   const log = new LogFile(settings.home, 'supervisor');

@@ -18,7 +18,6 @@ const STOP_ORDER = [['harness-runner'], ['gateway', 'session', 'approval', 'budg
 /** The processes of one host, in a home that the caller has claimed. */
 export class Supervisor {
   private readonly running = new Map<string, Supervised>();
-  private recorded: Promise<void> = Promise.resolve();
   private stopping = false;
 
   constructor(
@@ -44,14 +43,12 @@ export class Supervisor {
       await untilHealthy(home, urlOf(settings), () => this.stopping);
     };
     await Promise.race([becomeReady(), ...[...this.running.values()].map(({ failed }) => failed)]);
-    await this.recorded;
     return this.record();
   }
 
   async stop(): Promise<void> {
     this.stopping = true;
     for (const names of STOP_ORDER) await Promise.all(names.map(async (name) => this.running.get(name)?.stop()));
-    await this.recorded;
     await removeRecord(this.settings.home);
   }
 
@@ -73,8 +70,10 @@ export class Supervisor {
   }
 
   private updateRecord(): void {
-    this.recorded = this.recorded
-      .then(() => writeRecord(this.settings.home, this.record()))
-      .catch((error: unknown) => this.log.note(`could not write host.json: ${messageOf(error)}`));
+    try {
+      writeRecord(this.settings.home, this.record());
+    } catch (error) {
+      this.log.note(`could not write host.json: ${messageOf(error)}`);
+    }
   }
 }
