@@ -46,7 +46,7 @@ test('credentials enter a draft only as they were committed', async () => {
     '.env.example': 'x',
     '.aws/': 'empty directory',
   });
-  expect(draft.created.left_out.map(({ path }) => path).sort()).toEqual(['.aws/config', '.env', '.npmrc']);
+  expect(draft.created.left_out).toMatchObject([{ path: '.env' }, { path: '.aws/config' }, { path: '.npmrc' }]);
   expect(draft.git('status -s')).toBe('A  .env.example\n');
   expect(objectsIn(draft)).not.toContain('SECRET');
   expect((await draft.propose()).tree).toBe(draft.created.baseline);

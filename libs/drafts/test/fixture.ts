@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import type { FolderSettings } from '../src/folder.js';
-import { Drafts } from '../src/index.js';
+import { afterEach } from '@jest/globals';
+import { Drafts } from '@harness/drafts';
 
 type Files = Record<string, string | Buffer>;
 
@@ -60,7 +60,7 @@ export class Fixture {
   readonly base = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'harness-drafts-')));
   readonly workspace = join(this.base, 'workspace');
   readonly folder = join(this.workspace, 'project');
-  readonly settings: FolderSettings = {
+  readonly settings: ConstructorParameters<typeof Drafts>[0] = {
     root: join(this.base, 'host/coding'),
     home: join(this.base, 'host'),
     workspace_roots: [this.workspace],

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
-import { Drafts } from '../src/index.js';
+import { Drafts } from '@harness/drafts';
 
 /** Applies a change, and just before its nth write to a disk either dies or saves a file as an editor would. */
 const { settings, change, nth, save } = JSON.parse(process.argv[2]!) as {
