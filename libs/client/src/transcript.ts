@@ -3,7 +3,8 @@ import type { ToolCallItem } from '@harness/contracts';
 
 type Content =
   | { kind: 'prompt'; turn: string; text: string }
-  | { kind: TextItem['kind']; turn: string; text: string; complete: boolean }
+  /** `added` is the end of `text` that the last delta brought. Slicing it off would copy the whole text each time. */
+  | { kind: TextItem['kind']; turn: string; text: string; complete: boolean; added?: string }
   | ({ turn: string } & Omit<ToolCallItem, 'id'>)
   | { kind: 'progress'; text: string }
   | { kind: 'approval'; approval: Approval }
@@ -61,7 +62,8 @@ export class Transcript {
     const entry = this.entries.get(key) ?? { key, lane, kind, turn, text: '', complete: false };
     if (!('complete' in entry) || entry.complete || this.#ended.has(turn)) return [];
     const known = entry.text.length - offset;
-    return known < 0 || known >= text.length ? [] : [{ ...entry, text: entry.text + text.slice(known) }];
+    const added = known < 0 ? '' : text.slice(known);
+    return added === '' ? [] : [{ ...entry, text: entry.text + added, added }];
   }
 
   #event({ seq, lane, time, type, data }: StoryEvent): Entry[] {

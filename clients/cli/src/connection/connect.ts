@@ -4,6 +4,6 @@ import { hostAccess, type Purpose } from './host-access.js';
 import { nodeTransport } from './node-transport.js';
 
 export function connect(purpose: Purpose = 'routine'): Client {
-  const { url, headers } = hostAccess(purpose, process.env, atTerminal());
+  const { url, headers } = hostAccess(purpose, process.env, purpose !== 'routine' && atTerminal());
   return createClient(nodeTransport(url, headers));
 }

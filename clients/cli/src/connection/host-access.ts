@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { HarnessError, messageOf } from '@harness/contracts';
 import { HOW_TO_START } from './node-transport.js';
 
-// Importing `node:fs` by name would also load its promises and streams.
+// An `import` would also load all that the module otherwise loads on demand.
 const { readFileSync } = process.getBuiltinModule('node:fs');
 
 /**

@@ -18,7 +18,9 @@ function printed(...entries) {
 
 test('prints streamed text once, even when a character is split and the answer repeats it', () => {
   const end = { kind: 'turn_end', outcome: 'completed', answer: 'Hi 🙂!' };
-  expect(printed(message('Hi \ud83d'), message('Hi 🙂'), message('Hi 🙂!', true), end)).toBe('Hi 🙂!');
+  expect(printed(message('Hi \ud83d'), { ...message('Hi 🙂'), added: '\ude42' }, message('Hi 🙂!', true), end)).toBe(
+    'Hi 🙂!',
+  );
 });
 
 test('prints the completed text anew when the deltas were wrong', () => {

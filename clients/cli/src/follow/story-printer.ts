@@ -55,8 +55,10 @@ function lineOf(entry: Exclude<Entry, TextEntry | CallEntry | EndEntry>): string
 
 /** Prints a transcript as it grows, for a screen on which nothing can be taken back. */
 export class StoryPrinter {
-  /** How much of each unfinished item has been printed. */
-  readonly #printed = new Map<string, string>();
+  /** How far each unfinished text has come. */
+  readonly #texts = new Map<string, { seen: string; unprinted: string }>();
+  /** The line that was printed for each running call. */
+  readonly #titles = new Map<string, string>();
   #lastKey?: string;
   #lastMessage = '';
   #midLine = false;
@@ -99,12 +101,14 @@ export class StoryPrinter {
     }
   }
 
-  #text({ key, kind, text, complete }: TextEntry): void {
+  #text({ key, kind, text, complete, added: latest }: TextEntry): void {
+    const { seen, unprinted } = this.#texts.get(key) ?? { seen: '', unprinted: '' };
+    const continues = !complete || text.startsWith(seen);
+    const unseen = latest?.length === text.length - seen.length ? latest : text.slice(seen.length);
+    const fresh = continues ? unprinted + unseen : text;
     // Half of a surrogate pair or of a CRLF waits for its other half.
-    const ready = complete ? text : text.slice(0, /[\ud800-\udbff\r]/.test(text.at(-1) ?? '') ? -1 : undefined);
-    const printed = this.#printed.get(key) ?? '';
-    const continues = !complete || text.startsWith(printed);
-    const added = prose(continues ? ready.slice(printed.length) : ready);
+    const ready = complete ? fresh : fresh.replace(/[\ud800-\udbff\r]$/, '');
+    const added = prose(ready);
     if (added !== '') {
       if (this.#lastKey !== key || !continues) this.endLine();
       this.write(kind === 'message' ? added : paint(kind === 'thought' ? 'dim' : 'yellow', added));
@@ -112,8 +116,8 @@ export class StoryPrinter {
       this.#lastKey = key;
     }
     if (kind === 'message' && complete) this.#lastMessage = text.trim();
-    if (complete) this.#printed.delete(key);
-    else this.#printed.set(key, ready);
+    if (complete) this.#texts.delete(key);
+    else this.#texts.set(key, { seen: text, unprinted: fresh.slice(ready.length) });
   }
 
   #end({ outcome, answer = '', error }: EndEntry): void {
@@ -128,12 +132,12 @@ export class StoryPrinter {
     const title = `${paint('cyan', '•')} ${visibleLine(oneLine(call.title, LINE_CHARS))}`;
     const result = call.status === 'running' ? [] : callResult(call);
     // A result repeats its call's title if something else came between them.
-    if (this.#printed.get(call.key) !== title || (result.length > 0 && this.#lastKey !== call.key)) {
+    if (this.#titles.get(call.key) !== title || (result.length > 0 && this.#lastKey !== call.key)) {
       this.line(title);
       this.#lastKey = call.key;
     }
     for (const line of result) this.line(line);
-    if (call.status === 'running') this.#printed.set(call.key, title);
-    else this.#printed.delete(call.key);
+    if (call.status === 'running') this.#titles.set(call.key, title);
+    else this.#titles.delete(call.key);
   }
 }

@@ -1,5 +1,7 @@
-import { styleText } from 'node:util';
 import { visibleLine } from '@harness/client';
+
+// An `import` would also load all that the module otherwise loads on demand.
+const { styleText } = process.getBuiltinModule('node:util');
 
 export type Style = Parameters<typeof styleText>[0];
 

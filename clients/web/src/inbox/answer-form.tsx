@@ -1,9 +1,14 @@
-import { failureOf, type Approval } from '@harness/contracts';
+import { failureOf, type Approval, type ErrorCode } from '@harness/contracts';
 import { useRef, useState, type MouseEvent, type ReactNode } from 'react';
 import { client } from '../client.js';
 import type { Notice } from './notices.js';
 
 const UNITS = { max_cost_usd: 'US dollars', max_model_calls: 'model calls', max_wall_seconds: 'seconds' };
+/** Failures after which the operation may have gone ahead all the same. */
+const FAILURES: Partial<Record<ErrorCode, string>> = {
+  outcome_unknown: 'Outcome unknown',
+  already_decided: 'Already answered',
+};
 
 interface Props {
   approval: Approval;
@@ -26,7 +31,8 @@ export function AnswerForm({ approval, answerable, shownWhole, notify }: Props):
     answer.then(
       () => notify({ title: `${done}: ${summary}` }),
       (error: unknown) => {
-        notify({ title: `Not ${done.toLowerCase()}: ${summary}`, failure: failureOf(error) });
+        const failure = failureOf(error);
+        notify({ title: `${FAILURES[failure.code] ?? `Not ${done.toLowerCase()}`}: ${summary}`, failure });
         setSent(false);
       },
     );

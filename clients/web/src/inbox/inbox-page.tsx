@@ -54,7 +54,9 @@ export function InboxPage({ linked, signInError }: Props): ReactNode {
   const inbox = useInbox();
   const { approvals = [], connection, refusal } = inbox;
   const { notices, notify, dismiss } = useNotices();
-  const settled = useSettled(`${linked} ${approvals.map(({ id }) => id).join()}`);
+  // A link scrolls the page, and dismissing a notice uncovers the buttons under it.
+  const failures = notices.filter(({ failure }) => failure).length;
+  const settled = useSettled([linked, failures, ...approvals.map(({ id }) => id)].join());
   const [nowMs, setNowMs] = useState(Date.now);
   const [seenLink, setSeenLink] = useState<string>();
   const linkedId = linked ? approvals.find(({ id }) => id.startsWith(linked))?.id : undefined;
