@@ -20,7 +20,8 @@ export const OnQuery = (name: QueryName): MethodDecorator =>
   applyDecorators(MessagePattern(name, { query: true }), keepErrors);
 
 /** Every replica gets each `EventNotice`, except while it is cut off from NATS. */
-export const OnEvents = (): MethodDecorator => applyDecorators(EventPattern(EVENTS_SUBJECT), keepErrors);
+export const OnEvents = (): MethodDecorator =>
+  applyDecorators(EventPattern(EVENTS_SUBJECT) as MethodDecorator, keepErrors);
 
 /** The message's arguments. A parameter with no decorator gets the whole `CallerCommand`. */
 export const Args = (): ParameterDecorator => Payload('args');

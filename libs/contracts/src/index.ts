@@ -6,6 +6,7 @@ export * from './operations.js';
 export * from './proposals.js';
 export * from './routes.js';
 export * from './sessions.js';
+export * from './shortfall.js';
 export * from './timeline.js';
 export * from './values.js';
 export * from './visible-text.js';

@@ -7,10 +7,6 @@ export function visible(text: string): string {
 
 /** Folds text into one line of at most `maxChars`, with a mark where it was cut. */
 export function oneLine(text: string, maxChars: number): string {
-  const line = text
-    .trimStart()
-    .slice(0, maxChars * 8)
-    .replace(/\s+/g, ' ')
-    .trimEnd();
+  const line = text.replace(/\s+/g, ' ').trim();
   return line.length <= maxChars ? line : `${line.slice(0, maxChars - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }

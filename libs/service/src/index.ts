@@ -1,2 +1,4 @@
-export { InjectLog, InjectSettings } from './infrastructure.js';
+export * from './http-failure.js';
+export * from './launch-http.js';
 export * from './run-service.js';
+export { InjectLog, InjectSettings } from './infrastructure.js';

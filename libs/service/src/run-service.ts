@@ -1,7 +1,7 @@
 import 'reflect-metadata';
 import { messageOf } from '@harness/contracts';
 import { EVENTS } from '@harness/event-store';
-import { createLog, loadSettings, type Log, type Settings } from '@harness/platform';
+import { createLog, loadSettings, type Settings } from '@harness/platform';
 import { Module, type DynamicModule, type INestApplicationContext, type Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { MicroserviceOptions } from '@nestjs/microservices';
@@ -15,7 +15,7 @@ const DATABASE_PATIENCE_MS = 3_600_000;
 export type Launch = (
   root: DynamicModule,
   microservice: MicroserviceOptions,
-  context: { settings: Settings; log: Log },
+  settings: Settings,
 ) => Promise<INestApplicationContext>;
 
 export interface ServiceDefinition {
@@ -75,7 +75,7 @@ export async function runService(service: ServiceDefinition): Promise<void> {
   });
   const root = { module: RootModule, imports: [infrastructure.module, ...service.modules] };
   const launch = service.launch ?? launchMicroservice;
-  const app = await launch(root, { strategy: infrastructure.transport }, { settings, log });
+  const app = await launch(root, { strategy: infrastructure.transport }, settings);
   close = async () => {
     infrastructure.transport.close();
     await app.close();

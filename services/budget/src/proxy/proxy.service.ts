@@ -1,0 +1,157 @@
+import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describeShortfall, messageOf } from '@harness/contracts';
+import { Dispatcher } from '@harness/event-store';
+import {
+  anthropic,
+  inputTokensOf,
+  parseModel,
+  priceOf,
+  quote,
+  type AdmittedRequest,
+  type Price,
+  type ProviderError,
+} from '@harness/model-wire';
+import type { Settings } from '@harness/platform';
+import { runs } from '@harness/runs';
+import { InjectSettings } from '@harness/service';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { LedgerService, requireSpender, type Claim, type Reserved } from '../ledger/ledger.service.js';
+import { neverSent, ProviderClient, type Post, type ProviderResponse } from './provider.client.js';
+import { Refusal } from './refusal.js';
+import { relay } from './relay.js';
+
+const MAX_TRIES = 4;
+const FIRST_PAUSE_MS = 500;
+const MAX_PAUSE_MS = 60_000;
+const FREE = { type: 'settle', charge: { nanos: 0, input_tokens: 0, output_tokens: 0, estimated: false } } as const;
+
+export interface AgentRequest {
+  claim: Claim;
+  headers: IncomingHttpHeaders;
+  body: Buffer;
+  response: ServerResponse;
+}
+
+/** A request that has been checked, and all that it takes to send it. */
+interface Exchange extends AgentRequest {
+  request: AdmittedRequest;
+  price: Price;
+  post: Post;
+  /** Aborts when the agent goes away. */
+  signal: AbortSignal;
+}
+
+type FailedTry = ProviderError & { status?: number };
+
+async function failedTry({ statusCode: status, headers, body }: ProviderResponse): Promise<FailedTry> {
+  const error = anthropic.readError(status, headers, await body.text().catch(() => ''));
+  return { ...error, status: error.retryable ? status : undefined };
+}
+
+@Injectable()
+export class ProxyService implements OnModuleDestroy {
+  private readonly underWay = new Map<ServerResponse, Promise<unknown>>();
+
+  constructor(
+    private readonly dispatcher: Dispatcher,
+    private readonly ledger: LedgerService,
+    private readonly providers: ProviderClient,
+    @InjectSettings() private readonly settings: Settings,
+  ) {}
+
+  /** Cuts the requests that are under way, and waits until each has been charged. */
+  async onModuleDestroy(): Promise<void> {
+    for (const response of this.underWay.keys()) response.destroy();
+    await Promise.allSettled(this.underWay.values());
+  }
+
+  createMessage(given: AgentRequest): Promise<void> {
+    const done = this.forward(given).finally(() => this.underWay.delete(given.response));
+    this.underWay.set(given.response, done);
+    return done;
+  }
+
+  /** Counting is free, so nothing is reserved for it. */
+  async countTokens(given: AgentRequest): Promise<string> {
+    const { request, post, signal } = await this.admit(given);
+    const reply = await post('/v1/messages/count_tokens', request.encode(), signal).catch((error: unknown) => {
+      throw new Refusal({ failure: unreachable(error).failure, final: false });
+    });
+    if (reply.statusCode === 200) return reply.body.text();
+    const failed = await failedTry(reply);
+    throw new Refusal({ failure: failed.failure, final: false }, failed);
+  }
+
+  private async forward(given: AgentRequest): Promise<void> {
+    const exchange = await this.admit(given);
+    for (let tries = 1; ; tries++) {
+      const failed = await this.tryOnce(exchange);
+      if (failed === undefined) return;
+      const pause_ms = failed.retry_after_ms ?? FIRST_PAUSE_MS * 2 ** (tries - 1);
+      if (!failed.retryable || tries === MAX_TRIES || pause_ms > MAX_PAUSE_MS) {
+        // An agent can mend a request that was wrong or too large, as by compacting its conversation.
+        const final = failed.failure.code !== 'invalid_input' && failed.failure.code !== 'too_large';
+        throw new Refusal({ failure: failed.failure, final }, failed);
+      }
+      await sleep(pause_ms, undefined, { signal: exchange.signal });
+    }
+  }
+
+  private async admit(given: AgentRequest): Promise<Exchange> {
+    const gone = new AbortController();
+    given.response.once('close', () => given.response.writableFinished || gone.abort());
+    const run = await this.dispatcher.read(runs, given.claim.run);
+    requireSpender(run, given.claim.epoch);
+    const { provider, model } = parseModel(run.spec.model);
+    return {
+      ...given,
+      request: anthropic.admit(given.body, { model, tools: run.tools }),
+      price: priceOf(run.spec.model, this.settings.prices),
+      post: await this.providers.connect(provider, given.headers),
+      signal: gone.signal,
+    };
+  }
+
+  /** Reserves, sends and settles. Returns what went wrong if the agent has been sent nothing. */
+  private async tryOnce(exchange: Exchange): Promise<FailedTry | undefined> {
+    const { request, price, signal } = exchange;
+    const reserved = await this.reserve(exchange);
+    if ('shortfall' in reserved) {
+      const { shortfall } = reserved;
+      throw new Refusal({ failure: describeShortfall(shortfall), final: true, shortfall });
+    }
+    const record: Parameters<typeof relay>[0]['record'] = (command) => this.ledger.record(reserved.call, command);
+
+    let reply: ProviderResponse;
+    const abandoned = signal.aborted;
+    try {
+      reply = await exchange.post('/v1/messages', request.encode(reserved.max_output_tokens), signal);
+    } catch (error) {
+      await record(abandoned || neverSent(error) ? FREE : { type: 'estimate', output_seen: 0 });
+      return unreachable(error);
+    }
+    if (reply.statusCode !== 200) return (await Promise.all([failedTry(reply), record(FREE)]))[0];
+    await relay({ from: reply, to: exchange.response, streamed: request.streamed, price, signal, record });
+    return undefined;
+  }
+
+  /** The bound on input is far above the truth, so before refusing for money it asks the provider for a count. */
+  private async reserve({ claim, request, price, post, signal }: Exchange): Promise<Reserved> {
+    const wish = { input_tokens: inputTokensOf(request.worst), dropped_tools: request.dropped_tools };
+    const first = await this.ledger.reserve(claim, { ...wish, quote: quote(request, price) }, signal);
+    if (!('shortfall' in first) || first.shortfall.limit !== 'max_cost_usd') return first;
+
+    const counted = await post('/v1/messages/count_tokens', request.encodeCount(), signal)
+      .then(async ({ body }) => ((await body.json()) as { input_tokens?: unknown }).input_tokens)
+      .catch(() => undefined);
+    if (typeof counted !== 'number') return first;
+    return this.ledger.reserve(claim, { ...wish, quote: quote(request, price, counted) }, signal);
+  }
+}
+
+function unreachable(error: unknown): FailedTry {
+  const cause = messageOf(error) || (error as NodeJS.ErrnoException).code;
+  const message = `The provider could not be reached (${cause}). Check the network and the provider's base URL.`;
+  return { failure: { code: 'provider_error', message }, retryable: true };
+}

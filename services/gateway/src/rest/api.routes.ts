@@ -1,0 +1,41 @@
+import { API_PREFIX, operations, routes, type OperationName } from '@harness/contracts';
+import { Injectable } from '@nestjs/common';
+import type { FastifyInstance, FastifyReply } from 'fastify';
+import type { z } from 'zod';
+import { OperationsService } from '../operations/operations.service.js';
+
+/** A query holds only text. Where the operation wants a number or a flag, the text is read as one. */
+function typedQuery({ shape }: z.ZodObject, query: unknown): object {
+  const typed = Object.entries(query as Record<string, string>).map(([key, text]) => {
+    const literal = /^(-?(0|[1-9]\d*)(\.\d+)?|true|false)$/.test(text);
+    return [key, literal && Object.hasOwn(shape, key) && !shape[key].safeParse(text).success ? JSON.parse(text) : text];
+  });
+  return Object.fromEntries(typed);
+}
+
+function signalOf({ raw }: FastifyReply): AbortSignal {
+  const gone = new AbortController();
+  raw.once('close', () => raw.writableFinished || gone.abort());
+  return gone.signal;
+}
+
+/** Serves each operation at the route that the contract gives it. */
+@Injectable()
+export class ApiRoutes {
+  constructor(private readonly operations: OperationsService) {}
+
+  register(fastify: FastifyInstance): void {
+    for (const name of Object.keys(routes) as OperationName[]) {
+      const { method, path, role } = routes[name];
+      fastify.route({
+        method,
+        url: API_PREFIX + path,
+        config: { role },
+        handler: ({ query, body, params, caller }, reply) => {
+          const input = { ...typedQuery(operations[name].input, query), ...(body as object), ...(params as object) };
+          return this.operations.invoke(name, input, { caller, signal: signalOf(reply) });
+        },
+      });
+    }
+  }
+}

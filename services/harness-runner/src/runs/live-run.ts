@@ -1,0 +1,166 @@
+import { runtimeMount, startAgent, type Agent, type AgentHost } from '@harness/agents';
+import type { Bus } from '@harness/bus';
+import { failureOf, type Failure } from '@harness/contracts';
+import { parseModel } from '@harness/model-wire';
+import { newId, requireSetting, type Log, type Settings } from '@harness/platform';
+import { findProfile, type Rules } from '@harness/policy';
+import type { Run, RunTurn } from '@harness/runs';
+import { findRuntime, prepareRuntime } from '@harness/runtimes';
+import { SANDBOX_HOME, type Executor, type Sandbox } from '@harness/sandbox';
+import { ModelRelay } from '../models/model-relay.js';
+import type { DraftsService } from '../proposals/drafts.service.js';
+import type { RunRecord } from './run-record.js';
+import { Turn } from './turn.js';
+
+const RULES_PATIENCE_MS = 600_000;
+const CONTEXT_LOST =
+  'The agent could not resume its earlier conversation, and starts a new one. Its draft is as it left it.';
+
+export interface Workshop {
+  settings: Settings;
+  log: Log;
+  bus: Bus;
+  executor: Executor;
+  drafts: DraftsService;
+}
+
+/** A run that this process holds: it joins a draft, a sandbox and an agent, and does what the run's record asks. */
+export class LiveRun {
+  /** Resolves once the run is over and, if this process still holds it, that is on record. Rejects if it is not. */
+  readonly ended: Promise<void>;
+  private latest: Run;
+  private sandbox?: Promise<Sandbox>;
+  private turn?: Turn;
+  private stopping = false;
+  private wake = (): void => {};
+
+  constructor(
+    private readonly record: RunRecord,
+    private readonly workshop: Workshop,
+  ) {
+    this.latest = record.claimed;
+    this.ended = this.live();
+  }
+
+  follow(run: Run): void {
+    this.latest = run;
+    if (run.stop || run.epoch !== this.record.claimed.epoch) return this.stop();
+    if (run.turn && run.turn.id === this.turn?.id) this.turn.follow(run.turn);
+    this.wake();
+  }
+
+  /** Ends the sandbox at once. Whatever waits on the agent then fails, which brings `live` to its end. */
+  stop(): void {
+    this.stopping = true;
+    this.wake();
+    this.sandbox?.then((sandbox) => sandbox.stop()).catch(() => {});
+  }
+
+  private async live(): Promise<void> {
+    const { run, session } = this.record.claimed;
+    const { drafts, log } = this.workshop;
+    let error: Failure | undefined;
+    try {
+      await this.serve();
+    } catch (err) {
+      if (!this.stopping) error = failureOf(err, 'agent_failed');
+      if (error) log.warn({ err, session, run }, 'a run failed');
+    }
+    this.stopping = true;
+    const sandbox = await this.sandbox?.catch(() => undefined);
+    await sandbox?.stop();
+    await drafts.salvage(session, this.record.job({ type: 'end', error }));
+  }
+
+  private async serve(): Promise<void> {
+    const stopped = new Promise<undefined>((resolve) => (this.wake = () => this.stopping && resolve(undefined)));
+    const started = await Promise.race([this.start(), stopped]);
+    if (!started) return;
+    const { agent } = started;
+    // An agent that exits between turns ends its run and no more: the next message starts another.
+    let exited = false;
+    void agent.exited.then(() => {
+      exited = true;
+      this.wake();
+    });
+
+    let served: string | undefined;
+    while (!this.stopping && !exited) {
+      const { turn } = this.latest;
+      if (turn && turn.id !== served) await this.serveTurn(turn, started);
+      else await new Promise<void>((resolve) => (this.wake = resolve));
+      served = turn?.id;
+    }
+  }
+
+  private async start(): Promise<{ agent: Agent; rules: Rules } | undefined> {
+    const { claimed } = this.record;
+    const { run, epoch, spec, conversation } = claimed;
+    const { settings, bus, executor, drafts, log } = this.workshop;
+    const runtime = findRuntime(spec.agent);
+    const onProgress = (text: string): void => void this.record.tell({ type: 'progress', text }).catch(() => {});
+    const [draft, { directory }, rules] = await Promise.all([
+      drafts.open(claimed),
+      prepareRuntime(runtime, { root: settings.runtime_root, onProgress }),
+      bus.query('approval.rules', spec, RULES_PATIENCE_MS),
+    ]);
+    if (this.stopping) return undefined;
+
+    const relay = new ModelRelay(new URL(requireSetting(settings, 'proxy_url')), { run, epoch }, () => this.turn);
+    this.sandbox = executor.start({
+      id: run,
+      mounts: [
+        { source: draft.files, target: draft.mount_at, writable: true },
+        { source: draft.home, target: SANDBOX_HOME, writable: true },
+        ...draft.read_only,
+        runtimeMount(directory),
+      ],
+      onConnection: (connection) => relay.server.emit('connection', connection),
+    });
+    const agent = await startAgent({
+      runtime,
+      sandbox: await this.sandbox,
+      cwd: draft.cwd,
+      model: parseModel(spec.model).model,
+      profile: findProfile(spec.profile),
+      resume: conversation,
+      host: this.host(),
+      log: log.child({ session: claimed.session, run }),
+    });
+    await this.record.tell({ type: 'ready' });
+    return { agent, rules };
+  }
+
+  private async serveTurn(assigned: RunTurn, { agent, rules }: { agent: Agent; rules: Rules }): Promise<void> {
+    const { record } = this;
+    const { session, spec } = record.claimed;
+    const { drafts, bus } = this.workshop;
+    if (!(await record.tell({ type: 'prompt', turn: assigned.id, conversation: agent.conversation }))) return;
+
+    const turn = new Turn(assigned.id, {
+      record,
+      rules,
+      agent,
+      deletesUsersFile: (paths) => drafts.holdsAny(session, paths),
+      broadcast: (delta) => bus.broadcast(spec.root, delta),
+    });
+    if (agent.context_lost) turn.itemCompleted({ id: newId(), kind: 'notice', text: CONTEXT_LOST });
+    agent.context_lost = false;
+    this.turn = turn;
+    // A cancel may have come while the prompt's intent was being stored.
+    const latest = this.latest.turn?.id === assigned.id ? this.latest.turn : assigned;
+    const end = await turn.run(latest).finally(() => (this.turn = undefined));
+    await drafts.propose(session, end.outcome !== 'completed', record.job({ type: 'finish', end }));
+  }
+
+  /** The driver keeps one host for all of its turns. */
+  private host(): AgentHost {
+    return {
+      delta: (delta) => this.turn?.delta(delta),
+      itemStarted: (item) => this.turn?.itemStarted(item),
+      itemCompleted: (item) => this.turn?.itemCompleted(item),
+      permit: async (call, signal) =>
+        this.turn?.permit(call, signal) ?? { allowed: false, reason: 'The turn is over.' },
+    };
+  }
+}

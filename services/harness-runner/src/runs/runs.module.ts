@@ -1,0 +1,7 @@
+import { Module } from '@nestjs/common';
+import { ProposalsModule } from '../proposals/proposals.module.js';
+import { RunsController } from './runs.controller.js';
+import { RunsService } from './runs.service.js';
+
+@Module({ imports: [ProposalsModule], controllers: [RunsController], providers: [RunsService] })
+export class RunsModule {}
