@@ -7,7 +7,7 @@ export const SERVICE_NAMES = ['gateway', 'session', 'approval', 'budget', 'harne
 export const PROCESS_NAMES = [...SERVICE_NAMES, 'postgres', 'nats'];
 
 /** V8's default young generation would keep tens of megabytes in each idle service. */
-const NODE_FLAGS = ['--max-semi-space-size=4'];
+const NODE_FLAGS = ['--max-semi-space-size=2'];
 
 export function serviceProgram(name: string, home: string, env: NodeJS.ProcessEnv): Program {
   const log = new LogFile(home, name);
