@@ -22,7 +22,7 @@ function bundle(name: string, input: Record<string, string>): RolldownOptions {
     tsconfig: 'tsconfig.json',
     external: unusedPeers,
     // A client that needs only the routes must not pay for building every schema.
-    treeshake: { moduleSideEffects: [{ test: /libs\/contracts\//, sideEffects: false }] },
+    treeshake: { moduleSideEffects: [{ test: /libs\/(contracts|client)\//, sideEffects: false }] },
     output: { dir: 'dist', chunkFileNames: `chunks/${name}-[name]-[hash].js`, keepNames: true },
   };
 }

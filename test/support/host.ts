@@ -1,0 +1,128 @@
+import { execFile } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createClient, type Client } from '@harness/client';
+import { freePort } from '@harness/local-host';
+import { loadSettings, packagePath } from '@harness/platform';
+import { nodeTransport } from '../../clients/cli/src/connection/node-transport.js';
+import { eventually } from './eventually.js';
+import { commitAll, writeFiles } from './repository.js';
+import { startScriptedModel, steps, type ModelRequest, type Reply, type Script } from './scripted-model/index.js';
+
+export interface CliResult {
+  code: number;
+  stdout: string;
+  stderr: string;
+}
+
+type Variables = Record<string, string | undefined>;
+
+/** A whole host in a throw-away home, started through the built CLI, with a scripted model as its provider. */
+export class TestHost {
+  readonly scratch = realpathSync(mkdtempSync(join(tmpdir(), 'harness-')));
+  readonly home = join(this.scratch, 'home');
+  readonly roots = join(this.scratch, 'projects');
+  readonly scripts = new Map<string, Script>();
+  model!: Awaited<ReturnType<typeof startScriptedModel>>;
+  env!: Variables;
+  url!: string;
+  ownerToken!: string;
+  /** As the owner. */
+  api!: Client;
+
+  static async start(variables: Variables = {}, { key = true } = {}): Promise<TestHost> {
+    const host = new TestHost();
+    mkdirSync(host.roots);
+    host.model = await startScriptedModel({
+      script: (request) => (host.scripts.get(request.prompt) ?? steps())(request),
+    });
+    host.env = {
+      PATH: process.env.PATH,
+      HOME: host.scratch,
+      HARNESS_HOME: host.home,
+      HARNESS_PORT: String(await freePort()),
+      HARNESS_WORKSPACE_ROOTS: host.roots,
+      HARNESS_RUNTIME_ROOT: loadSettings().runtime_root,
+      HARNESS_ANTHROPIC_BASE_URL: host.model.url,
+      ...variables,
+    };
+    try {
+      host.url = (await host.json<{ url: string }>('service', 'start')).url;
+      host.ownerToken = readFileSync(join(host.home, 'owner.token'), 'utf8').trim();
+      host.api = host.clientWith(host.ownerToken);
+      if (key) await host.api.set_key({ provider: 'anthropic', key: host.model.key });
+    } catch (error) {
+      await host.stop();
+      throw error;
+    }
+    return host;
+  }
+
+  async stop(): Promise<void> {
+    await this.cli(['service', 'stop']);
+    await this.model.close();
+    rmSync(this.scratch, { recursive: true, force: true });
+  }
+
+  clientWith(token: string): Client {
+    return createClient(nodeTransport(this.url, { authorization: `Bearer ${token}` }));
+  }
+
+  /** Runs the CLI with no terminal. */
+  cli(
+    args: string[],
+    { env = {}, input = '', cwd = this.scratch }: { env?: Variables; input?: string; cwd?: string } = {},
+  ): Promise<CliResult> {
+    const options = { env: { ...this.env, ...env }, cwd, maxBuffer: 2 ** 26 };
+    return new Promise((resolve) => {
+      const child = execFile(
+        process.execPath,
+        [packagePath('dist/harness.js'), ...args],
+        options,
+        (error, stdout, stderr) => resolve({ code: Number(error?.code ?? 0), stdout, stderr }),
+      );
+      child.stdin?.on('error', () => {}).end(input);
+    });
+  }
+
+  /** Runs the CLI as the owner, and gives its JSON or throws its error. */
+  async json<Value = Record<string, any>>(...args: string[]): Promise<Value> {
+    const { code, stdout, stderr } = await this.cli([...args, '--json'], { env: { HARNESS_TOKEN: this.ownerToken } });
+    const value = JSON.parse(stdout || JSON.stringify({ error: { message: stderr } }));
+    if (code !== 0) throw Object.assign(new Error(value.error.message), value.error);
+    return value;
+  }
+
+  /** A new repository under the workspace root. */
+  repository(files: Record<string, string | Buffer> = { 'README.md': '# Sample\n' }): string {
+    const folder = mkdtempSync(join(this.roots, 'project-'));
+    writeFiles(folder, files);
+    return commitAll(folder);
+  }
+
+  /** A prompt of its own, to which the model gives these replies in order, or answers by this script. */
+  prompt(...replies: Reply[] | [Script]): string {
+    const text = `Do task ${randomUUID()}`;
+    this.scripts.set(text, typeof replies[0] === 'function' ? replies[0] : steps(...(replies as Reply[])));
+    return text;
+  }
+
+  requestsFor(prompt: string): ModelRequest[] {
+    return this.model.requests.filter((request) => request.prompt === prompt);
+  }
+
+  pidOf(name: string): number {
+    const { processes } = JSON.parse(readFileSync(join(this.home, 'host.json'), 'utf8'));
+    return processes.find((each: { name: string }) => each.name === name).pid;
+  }
+
+  /** Kills these processes outright, and waits until the supervisor has brought the host back. */
+  async crash(...names: string[]): Promise<void> {
+    const before = names.map((name) => this.pidOf(name));
+    for (const pid of before) process.kill(pid, 'SIGKILL');
+    await eventually(() => names.every((name) => !before.includes(this.pidOf(name))));
+    await eventually(async () => (await fetch(`${this.url}/healthz`)).ok);
+  }
+}
