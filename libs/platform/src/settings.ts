@@ -1,5 +1,5 @@
 import { readFileSync, existsSync } from 'node:fs';
-import { homedir, totalmem } from 'node:os';
+import { availableParallelism, homedir, totalmem } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { askPolicy, HarnessError, messageOf } from '@harness/contracts';
 import { parse as parseToml } from 'smol-toml';
@@ -24,6 +24,8 @@ const schema = z.strictObject({
     .preprocess((value) => (typeof value === 'string' ? value.split(delimiter).filter(Boolean) : value), z.array(path))
     .prefault(['~']),
   runtime_root: path.prefault('~/.cache/harness-host/runtimes'),
+  /** The registry of runtimes. Without one, the built-in pins apply. */
+  registry: path.optional(),
   /** Where drafts live. Default: `coding` in the home. */
   coding_root: path.optional(),
   agent: z.string().default('claude-acp'),
@@ -48,6 +50,14 @@ const schema = z.strictObject({
       alive: count.default(Math.max(6, Math.min(32, Math.floor(totalmem() / 2 / RUN_BYTES)))),
       idle_seconds: amount.default(600),
       lease_seconds: amount.default(15),
+    })
+    .prefault({}),
+  /** For each sandbox. Threads count as processes. */
+  limits: z
+    .strictObject({
+      memory_megabytes: count.min(256).default(4096),
+      processes: count.min(64).default(2048),
+      cpus: amount.min(0.1).default(Math.min(4, availableParallelism())),
     })
     .prefault({}),
   folder: z.strictObject({ max_files: count.default(500_000), max_megabytes: amount.default(10_000) }).prefault({}),
