@@ -59,7 +59,7 @@ export interface Commands {
 
 /** What services ask of each other over core NATS, which stores nothing: reads, and whatever holds a secret. */
 export interface Queries {
-  'runner.check_task': Exchange<{ folder?: string; agent: string }, { folder?: string }>;
+  'runner.check_task': Exchange<{ folder?: string; agent: string; model?: string }, { folder?: string; model: string }>;
   'approval.rules': Exchange<
     { profile: string; unattended: boolean; ask?: AskPolicy },
     { ask: AskPolicy; unattended: boolean; tools: ToolKind[] }

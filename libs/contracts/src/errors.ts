@@ -15,6 +15,7 @@ export const errorStatus = {
   invalid_settings: 400,
   unauthorized: 401,
   budget_exhausted: 402,
+  bound_reached: 402,
   forbidden: 403,
   not_found: 404,
   no_proposal: 404,

@@ -45,7 +45,7 @@ export interface RunDoc {
   /** What a slow start is doing. */
   progress?: string;
   /** Why it was asked to stop. */
-  stop?: 'user' | 'idle' | 'room';
+  stop?: 'user' | 'idle' | 'room' | 'bound';
   /** Its latest turn. */
   turn?: { id: string; prompted: boolean; outcome?: TurnOutcome };
   error?: Failure;

@@ -6,13 +6,14 @@ import {
   type Run,
   type RunEvent,
   type RunRequest,
+  type RunTerms,
   type StopReason,
   type TurnEnd,
 } from './run.state.js';
 
 /** From the session service, or from a runner that does not hold the run. One that no longer applies does nothing. */
 type OutsideCommand =
-  | { type: 'claim'; runner: string; holder: string; tools: string[] }
+  | { type: 'claim'; runner: string; holder: string; terms: RunTerms }
   | { type: 'assign'; turn: string; text: string; time_left_ms: number }
   | { type: 'cancel' }
   | { type: 'answer'; approval: string; decision: Decision }
@@ -59,9 +60,9 @@ function decideOutside(command: OutsideCommand, run: Run): RunEvent[] {
   const turn = run.turn?.end ? undefined : run.turn;
   switch (command.type) {
     case 'claim': {
-      const { runner, holder, tools } = command;
+      const { runner, holder, terms } = command;
       if (run.phase !== 'requested' || (run.runner ?? runner) !== runner) return [];
-      return [{ type: 'run.claimed', data: { runner, holder, epoch: run.epoch + 1, tools } }];
+      return [{ type: 'run.claimed', data: { runner, holder, epoch: run.epoch + 1, ...terms } }];
     }
     case 'assign': {
       if (!takesWork(run) || turn || run.turn?.id === command.turn) return [];
@@ -115,8 +116,12 @@ function decideForHolder(command: HolderCommand, run: Run): RunEvent[] {
       return goesOn && question?.released ? [{ type: 'approval.delivered', data: { approval: command.approval } }] : [];
     case 'drop':
       return question ? [{ type: 'run.question_dropped', data: { approval: command.approval } }] : [];
-    case 'finish':
-      return turn ? finish(run, command.end) : [];
+    case 'finish': {
+      if (!turn) return [];
+      // A run at its bounds can serve no other turn, so the next message gets a new one.
+      const spent = command.end.error?.code === 'bound_reached' && takesWork(run);
+      return [...finish(run, command.end), ...(spent ? decideOutside({ type: 'stop', reason: 'bound' }, run) : [])];
+    }
     case 'end': {
       const { error } = command;
       // A turn that never began is left for another run, unless this one could not start.

@@ -48,18 +48,34 @@ export interface RunRequest {
   conversation?: string;
 }
 
-export interface Run extends RunRequest, Omit<RunDoc, 'turn'> {
+/** What the proxy lets one run use in all. */
+export interface RunBounds {
+  max_requests: number;
+  max_output_tokens: number;
+}
+
+/** What the proxy holds a run to. Its runner takes them from the runtime and the profile. */
+export interface RunTerms {
+  /** The format in which its agent calls the model. */
+  wire: 'anthropic' | 'openai' | 'gemini';
+  /** The names of the tools that the model may be offered. */
+  tools: string[];
+  bounds: RunBounds;
+}
+
+/** Those of a run that may not call the model. */
+export const NO_TERMS: RunTerms = { wire: 'anthropic', tools: [], bounds: { max_requests: 0, max_output_tokens: 0 } };
+
+export interface Run extends RunRequest, RunTerms, Omit<RunDoc, 'turn'> {
   phase: RunPhase;
   requested_ms: number;
   holder?: string;
-  /** The names of the tools that the model may be offered. */
-  tools: string[];
   turn?: RunTurn;
 }
 
 export type RunEvent = EventsOf<{
   'run.requested': RunRequest;
-  'run.claimed': { runner: string; holder: string; epoch: number; tools: string[] };
+  'run.claimed': RunTerms & { runner: string; holder: string; epoch: number };
   'run.progressed': StoryEvents['run.progressed'];
   'run.ready': object;
   'run.turn_assigned': { turn: string; text: string; time_left_ms: number };
@@ -105,7 +121,7 @@ function evolveTurn(turn: RunTurn, event: RunEvent): RunTurn {
 
 export function evolveRun(before: Run | undefined, event: RunEvent, time_ms: number): Run | undefined {
   if (event.type === 'run.requested') {
-    return { ...event.data, phase: 'requested', requested_ms: time_ms, epoch: 0, tools: [] };
+    return { ...event.data, phase: 'requested', requested_ms: time_ms, epoch: 0, ...NO_TERMS };
   }
   if (before === undefined) return undefined;
   const run = { ...before, turn: before.turn && evolveTurn(before.turn, event) };

@@ -1,3 +1,4 @@
+export { fillPlaceholders } from './placeholders.js';
 export { prepareRuntime } from './prepare.js';
-export { findRuntime, listRuntimes, toolNames } from './registry.js';
-export type * from './runtime.js';
+export { chooseModel, findRuntime, Registry } from './registry.js';
+export * from './runtime.js';

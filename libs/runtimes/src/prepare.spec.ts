@@ -13,7 +13,7 @@ jest.unstable_mockModule('node:child_process', () => ({
       ? processes.execFile('sh', ['-c', npm], options, done)
       : processes.execFile(program, args, options, done),
 }));
-const { findRuntime, listRuntimes, prepareRuntime } = await import('./index.js');
+const { findRuntime, prepareRuntime, Registry } = await import('./index.js');
 
 const runtime = findRuntime('claude-acp');
 const install = `mkdir -p node_modules/${runtime.native_packages[0]}`;
@@ -26,15 +26,18 @@ test('an unknown agent is refused with the known ones', () => {
   expect(() => findRuntime('nobody')).toThrow(/"nobody".*claude-acp/);
 });
 
-test.each(listRuntimes())('the lock of $id pins its version, has every digest, and names no registry', (known) => {
-  const { packages } = JSON.parse(
-    readFileSync(packagePath('deploy/runtimes', `${known.id}@${known.version}`, 'package-lock.json'), 'utf8'),
-  );
-  expect(packages[`node_modules/${known.package}`].version).toBe(known.version);
-  expect(
-    Object.keys(packages).filter((name) => name && (packages[name].resolved || !packages[name].integrity)),
-  ).toEqual([]);
-});
+test.each(Registry.load().runtimes)(
+  'the lock of $id pins its version, has every digest, and names no registry',
+  (known) => {
+    const { packages } = JSON.parse(
+      readFileSync(packagePath('deploy/runtimes', known.lock!, 'package-lock.json'), 'utf8'),
+    );
+    expect(packages[`node_modules/${known.package}`].version).toBe(known.version);
+    expect(
+      Object.keys(packages).filter((name) => name && (packages[name].resolved || !packages[name].integrity)),
+    ).toEqual([]);
+  },
+);
 
 test('callers at once share one install', async () => {
   npm = install;

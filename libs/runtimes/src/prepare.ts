@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { cp, mkdir, mkdtemp, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { HarnessError, messageOf } from '@harness/contracts';
 import { KeyedMutex, packagePath } from '@harness/platform';
@@ -23,7 +23,7 @@ export async function prepareRuntime(
   options: { root: string; onProgress?(text: string): void },
 ): Promise<{ directory: string; installed: boolean }> {
   const name = `${runtime.id}@${runtime.version}`;
-  const lockDirectory = packagePath('deploy/runtimes', name);
+  const lockDirectory = resolve(packagePath('deploy/runtimes'), runtime.lock ?? name);
   const lock = await readFile(join(lockDirectory, 'package-lock.json'));
   const digest = createHash('sha256').update(lock).digest('hex').slice(0, 12);
   const directory = join(options.root, `${name}-linux-${process.arch}-${digest}`);
@@ -56,7 +56,10 @@ async function install(runtime: Runtime, lockDirectory: string, root: string, di
       cwd: staging,
       timeout: INSTALL_TIMEOUT_MS,
     });
-    if (!runtime.native_packages.some((native) => existsSync(join(staging, 'node_modules', native)))) {
+    if (
+      runtime.native_packages.length > 0 &&
+      !runtime.native_packages.some((native) => existsSync(join(staging, 'node_modules', native)))
+    ) {
       throw new Error(`npm did not install ${runtime.native_packages.join(' or ')}.`);
     }
     // Without this, a power cut could leave a ready directory of empty files.

@@ -1,19 +1,40 @@
-import { HarnessError, type Profile } from '@harness/contracts';
-import { claudeAcp } from './claude-acp.js';
-import type { Runtime } from './runtime.js';
+import { HarnessError } from '@harness/contracts';
+import { BUILT_IN } from './built-in.js';
+import { readRegistryFile } from './registry-file.js';
+import { modelName, runtimeSchema, type Runtime } from './runtime.js';
 
-export function listRuntimes(): Runtime[] {
-  return [claudeAcp];
+/** The runtimes that a host offers. */
+export class Registry {
+  private constructor(readonly runtimes: Runtime[]) {}
+
+  /** The file's runtimes, or the built-in pins if there is no file. Throws `invalid_settings`. */
+  static load(file?: string): Registry {
+    return new Registry(file === undefined ? BUILT_IN.map((pin) => runtimeSchema.parse(pin)) : readRegistryFile(file));
+  }
+
+  find(id: string): Runtime {
+    const runtime = this.runtimes.find((known) => known.id === id);
+    if (runtime) return runtime;
+    const ids = this.runtimes.map((known) => known.id);
+    throw new HarnessError('unknown_agent', `There is no agent ${JSON.stringify(id)}. Use one of: ${ids.join(', ')}.`);
+  }
 }
 
+/** A built-in pin. */
 export function findRuntime(id: string): Runtime {
-  const runtime = listRuntimes().find((known) => known.id === id);
-  if (runtime) return runtime;
-  const ids = listRuntimes().map((known) => known.id);
-  throw new HarnessError('unknown_agent', `There is no agent ${JSON.stringify(id)}. Use one of: ${ids.join(', ')}.`);
+  return Registry.load().find(id);
 }
 
-/** Exactly the tools that the model may be offered. */
-export function toolNames(runtime: Runtime, profile: Profile): string[] {
-  return Object.entries(runtime.tools).flatMap(([name, kind]) => (profile.tools.includes(kind) ? name : []));
+/** The model that a task gets. An entry that freezes its backend model works with no other. */
+export function chooseModel({ id, backend_model }: Runtime, asked: string | undefined, fallback: string): string {
+  const model = asked ?? backend_model ?? fallback;
+  if (!modelName.safeParse(model).success) {
+    throw new HarnessError('unknown_model', `${JSON.stringify(model)} is not a model's name. Give PROVIDER/MODEL.`);
+  }
+  if (model === (backend_model ?? model)) return model;
+  throw new HarnessError(
+    'invalid_input',
+    `The registry freezes ${id} to the model ${backend_model}, so it cannot use ${model}. ` +
+      'Start a task with no model, or add a registry entry for that one.',
+  );
 }

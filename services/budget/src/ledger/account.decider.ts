@@ -11,17 +11,22 @@ export interface Charge {
   estimated: boolean;
 }
 
+export interface Hold {
+  nanos: number;
+  output_tokens: number;
+}
+
 export interface Account {
   spent: Charge;
   /** The worst case of each request that is under way, by call. */
-  holds: Record<string, number>;
+  holds: Record<string, Hold>;
   calls: number;
   /** What approvals have added to its limits. */
   raised: { approvals: string[]; nanos: number; calls: number };
 }
 
 export type AccountEvent = EventsOf<{
-  'account.held': { call: string; nanos: number };
+  'account.held': Hold & { call: string };
   'account.charged': Charge & { call: string };
   'account.raised': { approval: string; nanos: number; calls: number };
 }>;
@@ -41,8 +46,10 @@ function decide(event: AccountEvent, { holds, raised }: Account): AccountEvent[]
 function evolve(account: Account, { type, data }: AccountEvent): Account {
   const { spent, raised } = account;
   switch (type) {
-    case 'account.held':
-      return { ...account, holds: { ...account.holds, [data.call]: data.nanos }, calls: account.calls + 1 };
+    case 'account.held': {
+      const { call, ...hold } = data;
+      return { ...account, holds: { ...account.holds, [call]: hold }, calls: account.calls + 1 };
+    }
     case 'account.charged': {
       const { [data.call]: _released, ...holds } = account.holds;
       const total = {

@@ -20,7 +20,7 @@ function ceilingOf({ account, budget }: Level): number {
 }
 
 const unspent = (level: Level): number => ceilingOf(level) - level.account.spent.nanos;
-const held = ({ account }: Level): number => Object.values(account.holds).reduce((sum, nanos) => sum + nanos, 0);
+const held = ({ account }: Level): number => Object.values(account.holds).reduce((sum, { nanos }) => sum + nanos, 0);
 
 /** Whether a request's worst case fits under every ceiling, with its `max_tokens` lowered if need be. */
 export function fit(levels: Level[], quote: Quote): Fit {

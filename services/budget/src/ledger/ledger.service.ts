@@ -7,9 +7,11 @@ import { holdRows } from '@harness/read-models';
 import { fence, runs, turnInFlight, type Run } from '@harness/runs';
 import { InjectLog, InjectSettings } from '@harness/service';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { Refusal } from '../proxy/refusal.js';
 import { accounts, NANOS_PER_USD } from './account.decider.js';
 import { calls, type CallCommand } from './call.decider.js';
 import { fit, type Fit, type Level } from './fit.js';
+import { allowance, type Allowance } from './run-bounds.js';
 import { sessionBudgets } from './session-budgets.js';
 
 /** Every request touches the day's account, so all of them take turns under one key. */
@@ -75,6 +77,7 @@ export class LedgerService implements OnApplicationShutdown {
       const result = await this.dispatcher.run(LEDGER, (work) => this.tryToReserve(work, call, claim, wish));
       if (result.kind === 'fits') return { call, max_output_tokens: result.max_output_tokens };
       if (result.kind === 'short') return result;
+      if (result.kind === 'bound') throw new Refusal({ failure: result.failure, final: true });
       await once(this.freed, 'freed', { signal: AbortSignal.timeout(RECHECK_MS) }).catch(() => {});
     }
   }
@@ -105,9 +108,18 @@ export class LedgerService implements OnApplicationShutdown {
     });
   }
 
-  private async tryToReserve(work: Work, call: string, claim: Claim, { quote, ...wish }: Wish): Promise<Fit> {
+  private async tryToReserve(
+    work: Work,
+    call: string,
+    claim: Claim,
+    { quote, ...wish }: Wish,
+  ): Promise<Fit | Allowance> {
     const run = await work.read(runs, claim.run);
     requireSpender(run, claim.epoch);
+    const own = `run-${run.run}`;
+    const allowed = allowance(await work.read(accounts, own), run.bounds, quote);
+    if (allowed.kind !== 'allowed') return allowed;
+
     const day = {
       id: `day-${new Date(work.now_ms).toISOString().slice(0, 10)}`,
       budget: { max_cost_usd: this.settings.budget.day_usd },
@@ -116,7 +128,7 @@ export class LedgerService implements OnApplicationShutdown {
     for (const level of [...(await sessionBudgets(this.store.database, run)), day]) {
       levels.push({ ...level, account: await work.read(accounts, level.id) });
     }
-    const result = fit(levels, quote);
+    const result = fit(levels, allowed.quote);
     if (result.kind !== 'fits') return result;
 
     const { root, lane, model } = run.spec;
@@ -126,7 +138,7 @@ export class LedgerService implements OnApplicationShutdown {
       root,
       lane,
       model,
-      accounts: levels.map(({ id }) => id),
+      accounts: [own, ...levels.map(({ id }) => id)],
       holder: this.lease.holder,
       ...wish,
       input_nanos,
@@ -134,8 +146,8 @@ export class LedgerService implements OnApplicationShutdown {
       max_output_tokens: result.max_output_tokens,
     };
     await work.decide(calls, call, { type: 'reserve', reservation });
-    for (const { id } of levels)
-      await work.decide(accounts, id, { type: 'account.held', data: { call, nanos: result.nanos } });
+    const data = { call, nanos: result.nanos, output_tokens: result.max_output_tokens };
+    for (const id of reservation.accounts) await work.decide(accounts, id, { type: 'account.held', data });
     return result;
   }
 }

@@ -11,7 +11,12 @@ type Inspection = Output<'inspect'>;
 type RunRow = typeof runRows.$inferSelect;
 
 function describeRun({ id, phase, doc: { turn, stop, error, abandoned } }: RunRow): string[] {
-  const why = { user: 'the user stopped it', idle: 'it was idle', room: 'its memory was needed' };
+  const why = {
+    user: 'the user stopped it',
+    idle: 'it was idle',
+    room: 'its memory was needed',
+    bound: 'it reached its bounds',
+  };
   const state = {
     requested: 'waits for a runner to claim it',
     claimed: 'is starting',

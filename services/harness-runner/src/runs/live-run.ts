@@ -1,14 +1,14 @@
 import { runtimeMount, startAgent, type Agent, type AgentHost } from '@harness/agents';
 import type { Bus } from '@harness/bus';
 import { failureOf, type Failure } from '@harness/contracts';
-import { parseModel } from '@harness/model-wire';
 import { newId, requireSetting, type Log, type Settings } from '@harness/platform';
 import { findProfile, type Rules } from '@harness/policy';
 import type { Run, RunTurn } from '@harness/runs';
-import { findRuntime, prepareRuntime } from '@harness/runtimes';
+import { prepareRuntime, wireAlias } from '@harness/runtimes';
 import { SANDBOX_HOME, type Executor, type Sandbox } from '@harness/sandbox';
 import { ModelRelay } from '../models/model-relay.js';
 import type { DraftsService } from '../proposals/drafts.service.js';
+import type { ReadinessService } from '../readiness/readiness.service.js';
 import type { RunRecord } from './run-record.js';
 import { Turn } from './turn.js';
 
@@ -22,6 +22,7 @@ export interface Workshop {
   bus: Bus;
   executor: Executor;
   drafts: DraftsService;
+  readiness: ReadinessService;
 }
 
 /** A run that this process holds: it joins a draft, a sandbox and an agent, and does what the run's record asks. */
@@ -96,8 +97,8 @@ export class LiveRun {
   private async start(): Promise<{ agent: Agent; rules: Rules } | undefined> {
     const { claimed } = this.record;
     const { run, epoch, spec, conversation } = claimed;
-    const { settings, bus, executor, drafts, log } = this.workshop;
-    const runtime = findRuntime(spec.agent);
+    const { settings, bus, executor, drafts, readiness, log } = this.workshop;
+    const runtime = readiness.registry.find(spec.agent);
     const onProgress = (text: string): void => void this.record.tell({ type: 'progress', text }).catch(() => {});
     const [draft, { directory }, rules] = await Promise.all([
       drafts.open(claimed),
@@ -121,7 +122,7 @@ export class LiveRun {
       runtime,
       sandbox: await this.sandbox,
       cwd: draft.cwd,
-      model: parseModel(spec.model).model,
+      model: wireAlias(runtime, spec.model),
       profile: findProfile(spec.profile),
       resume: conversation,
       host: this.host(),

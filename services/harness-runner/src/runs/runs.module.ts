@@ -1,7 +1,8 @@
 import { Module } from '@nestjs/common';
 import { ProposalsModule } from '../proposals/proposals.module.js';
+import { ReadinessModule } from '../readiness/readiness.module.js';
 import { RunsController } from './runs.controller.js';
 import { RunsService } from './runs.service.js';
 
-@Module({ imports: [ProposalsModule], controllers: [RunsController], providers: [RunsService] })
+@Module({ imports: [ProposalsModule, ReadinessModule], controllers: [RunsController], providers: [RunsService] })
 export class RunsModule {}

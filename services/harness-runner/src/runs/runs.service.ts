@@ -4,13 +4,14 @@ import { Dispatcher, EventStore, Lease, type Work } from '@harness/event-store';
 import { KeyedMutex, type Log, type Settings } from '@harness/platform';
 import { findProfile } from '@harness/policy';
 import { runRows } from '@harness/read-models';
-import { runs, type Run } from '@harness/runs';
-import { findRuntime, toolNames } from '@harness/runtimes';
+import { NO_TERMS, runs, type Run } from '@harness/runs';
+import { toolNames } from '@harness/runtimes';
 import { createExecutor } from '@harness/sandbox';
 import { InjectLog, InjectSettings } from '@harness/service';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { and, eq, ne } from 'drizzle-orm';
 import { DraftsService } from '../proposals/drafts.service.js';
+import { ReadinessService } from '../readiness/readiness.service.js';
 import { LiveRun, type Workshop } from './live-run.js';
 import { RunRecord } from './run-record.js';
 
@@ -27,12 +28,13 @@ export class RunsService implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly dispatcher: Dispatcher,
     private readonly store: EventStore,
     private readonly drafts: DraftsService,
+    readiness: ReadinessService,
     bus: Bus,
     @InjectSettings() settings: Settings,
     @InjectLog() private readonly log: Log,
   ) {
     this.lease = new Lease(store.database, settings.runs.lease_seconds * 1000, log);
-    this.workshop = { settings, log, bus, drafts, executor: createExecutor(settings) };
+    this.workshop = { settings, log, bus, drafts, readiness, executor: createExecutor(settings) };
   }
 
   async onApplicationBootstrap(): Promise<void> {
@@ -68,8 +70,12 @@ export class RunsService implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async claim({ run: id, session, spec }: Run): Promise<void> {
-    const tools = toolNames(findRuntime(spec.agent), findProfile(spec.profile));
-    const claim = { type: 'claim', runner: this.drafts.runner, holder: this.lease.holder, tools } as const;
+    // A run whose agent has left the registry is claimed all the same, so that it fails with the reason.
+    const runtime = this.workshop.readiness.registry.runtimes.find((known) => known.id === spec.agent);
+    const terms = runtime
+      ? { wire: runtime.wire, tools: toolNames(runtime, findProfile(spec.profile)), bounds: runtime.bounds }
+      : NO_TERMS;
+    const claim = { type: 'claim', runner: this.drafts.runner, holder: this.lease.holder, terms } as const;
     const { state, events } = await this.dispatcher.run(session, (work) => work.decide(runs, id, claim));
     if (!state || events.length === 0) return;
 

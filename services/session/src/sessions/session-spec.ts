@@ -11,7 +11,11 @@ export function requireText(text: string, what: 'task' | 'message'): void {
 }
 
 /** Fills in the host's defaults for a session that a caller starts. Throws if it asks for more than it may have. */
-export function specOf(id: string, { args, caller }: CallerCommand<'session.start'>, settings: Settings): SessionSpec {
+export function specOf(
+  id: string,
+  { args, caller }: CallerCommand<'session.start'>,
+  settings: Settings,
+): Omit<SessionSpec, 'model'> {
   requireText(args.task, 'task');
   const configured = { max_cost_usd: settings.budget.session_usd, max_wall_seconds: settings.budget.session_seconds };
   const budget = { ...configured, ...args.budget };
@@ -26,7 +30,6 @@ export function specOf(id: string, { args, caller }: CallerCommand<'session.star
     folder: args.folder,
     agent: args.agent ?? settings.agent,
     profile: findProfile(args.profile ?? 'builder').name,
-    model: args.model ?? settings.model,
     budget,
     unattended: args.unattended ?? false,
     ask: args.ask,

@@ -60,12 +60,10 @@ export class SessionsService implements OnModuleInit, OnModuleDestroy {
 
     const id = newId();
     const spec = specOf(id, command, this.settings);
-    const model = this.bus.query('budget.check_model', { model: spec.model }, CHECK_PATIENCE_MS);
-    // When both checks fail, the task's own fault is the one to report.
-    model.catch(() => {});
-    const { folder } = await this.bus.query('runner.check_task', spec, CHECK_PATIENCE_MS);
-    await model;
-    return this.act((flow) => flow.start(id, { ...spec, folder }, command.args.task), command.request);
+    const task = { agent: spec.agent, folder: spec.folder, model: command.args.model };
+    const { folder, model } = await this.bus.query('runner.check_task', task, CHECK_PATIENCE_MS);
+    await this.bus.query('budget.check_model', { model }, CHECK_PATIENCE_MS);
+    return this.act((flow) => flow.start(id, { ...spec, folder, model }, command.args.task), command.request);
   }
 
   async send({ args, request }: CallerCommand<'session.send'>): Promise<ResultOf<'session.send'>> {

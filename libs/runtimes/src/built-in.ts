@@ -1,0 +1,5 @@
+import { claudeAcp } from './claude-acp.js';
+import type { RuntimeEntry } from './runtime.js';
+
+/** The pins that apply with no registry. Each has its lock in deploy/runtimes. */
+export const BUILT_IN: RuntimeEntry[] = [claudeAcp];

@@ -1,0 +1,23 @@
+import { Args, OnQuery } from '@harness/bus';
+import type { ArgsOf, ResultOf } from '@harness/contracts';
+import type { Settings } from '@harness/platform';
+import { chooseModel } from '@harness/runtimes';
+import { InjectSettings } from '@harness/service';
+import { Controller } from '@nestjs/common';
+import { DraftsService } from '../proposals/drafts.service.js';
+import { ReadinessService } from './readiness.service.js';
+
+@Controller()
+export class ReadinessController {
+  constructor(
+    private readonly readiness: ReadinessService,
+    private readonly drafts: DraftsService,
+    @InjectSettings() private readonly settings: Settings,
+  ) {}
+
+  @OnQuery('runner.check_task')
+  async checkTask(@Args() task: ArgsOf<'runner.check_task'>): Promise<ResultOf<'runner.check_task'>> {
+    const model = chooseModel(this.readiness.registry.find(task.agent), task.model, this.settings.model);
+    return { model, folder: task.folder === undefined ? undefined : await this.drafts.files.check(task.folder) };
+  }
+}
