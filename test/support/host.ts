@@ -46,6 +46,14 @@ export class TestHost {
       HARNESS_WORKSPACE_ROOTS: host.roots,
       HARNESS_RUNTIME_ROOT: loadSettings().runtime_root,
       HARNESS_ANTHROPIC_BASE_URL: host.model.url,
+      HARNESS_OPENAI_BASE_URL: `${host.model.url}/v1`,
+      HARNESS_GOOGLE_BASE_URL: host.model.url,
+      HARNESS_COMPATIBLE_BASE_URL: `${host.model.url}/v1`,
+      ...(key && {
+        HARNESS_OPENAI_API_KEY: host.model.key,
+        HARNESS_GOOGLE_API_KEY: host.model.key,
+        HARNESS_COMPATIBLE_API_KEY: host.model.key,
+      }),
       ...variables,
     };
     try {

@@ -1,13 +1,20 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { ApiError, sendError } from './anthropic/errors.js';
-import { serveAnthropic } from './anthropic/serve.js';
+import { anthropic } from './anthropic/index.js';
+import { chat } from './chat/index.js';
+import { gemini } from './gemini/index.js';
+import { ApiError } from './provider.js';
+import { responses } from './responses/index.js';
 import type { ModelRequest, Script } from './script.js';
+import { sendError, serve } from './serve.js';
 
 export * from './script.js';
 
+const PROVIDERS = [anthropic, responses, gemini, chat];
+
 export interface ScriptedModel {
+  /** The base URL for Anthropic and Gemini clients. OpenAI's clients take it with `/v1`. */
   url: string;
   key: string;
   /** Every request that reached the script, in order of arrival. */
@@ -17,7 +24,7 @@ export interface ScriptedModel {
   close(): Promise<void>;
 }
 
-/** A model provider on loopback. It refuses what the real one refuses, and lets a script answer the rest. */
+/** Every model provider, on one loopback port. It refuses what the real ones refuse, and lets a script answer the rest. */
 export async function startScriptedModel(options: { key?: string; script: Script }): Promise<ScriptedModel> {
   const { key = 'sk-ant-scripted-model-key', script } = options;
   const requests: ModelRequest[] = [];
@@ -27,12 +34,13 @@ export async function startScriptedModel(options: { key?: string; script: Script
     return script(request);
   };
   const server = createServer((request, response) => {
-    serveAnthropic(request, response, key, recording).catch((error: unknown) => {
+    const provider = PROVIDERS.find(({ route }) => route.test(request.url ?? '')) ?? anthropic;
+    serve(request, response, { provider, key, script: recording }).catch((error: unknown) => {
       // Clients do not retry a 400, so a broken script fails its test at once.
       const refusal = error instanceof ApiError ? error : new ApiError(400, `The script failed: ${String(error)}`);
       refusals.push(refusal.message);
       if (response.headersSent) response.destroy();
-      else sendError(response, refusal);
+      else sendError(response, provider, refusal);
     });
   });
   // An idle connection stays open, so that no client races the server's closing of it.

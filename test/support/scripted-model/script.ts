@@ -1,12 +1,23 @@
 import type { IncomingHttpHeaders } from 'node:http';
 
+export type Format = 'anthropic' | 'responses' | 'gemini' | 'chat';
+
+export interface Call {
+  name: string;
+  namespace?: string;
+  /** A string is the text for a freeform tool. */
+  input: object | string;
+}
+
 export interface ToolResult {
   text: string;
+  /** Responses and Chat Completions have no such mark, so it is false there. */
   is_error: boolean;
 }
 
 /** A request as a script sees it, the same for every wire format. Route by these fields: side calls interleave. */
 export interface ModelRequest {
+  format: Format;
   /** The JSON as it was sent. */
   body: Record<string, any>;
   headers: IncomingHttpHeaders;
@@ -27,14 +38,16 @@ export interface ModelRequest {
 export interface Answer {
   /** An array gives a delta each. */
   text?: string | string[];
+  /** Responses shows it only to a request for a reasoning summary, and Gemini only with `includeThoughts`. */
   thinking?: string;
-  calls?: { name: string; input: object }[];
+  calls?: Call[];
   /** In tokens: by default 100 in, 20 out and none cached. Output is capped at the request's own limit. */
   usage?: { input?: number; output?: number; cache_write?: number; cache_write_1h?: number; cache_read?: number };
+  /** In Anthropic's words. The other formats have their own for `max_tokens` and `refusal`. */
   stop_reason?: string;
-  /** Holds the reply until this settles. A stream reports its input usage first. */
+  /** Holds the reply until this settles. A stream has started by then, and Anthropic's has reported its input usage. */
   pause?: Promise<unknown>;
-  /** Breaks a stream after two deltas at most. Without a stream: half a body, or a 529. */
+  /** Breaks a stream after two deltas at most. Without a stream: half a body, or the provider's overload error. */
   cut?: 'eof' | 'overloaded';
 }
 

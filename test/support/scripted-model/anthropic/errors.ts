@@ -1,4 +1,3 @@
-import type { ServerResponse } from 'node:http';
 import type { ErrorReply } from '../script.js';
 
 const TYPES: Record<number, string> = {
@@ -12,21 +11,9 @@ const TYPES: Record<number, string> = {
   529: 'overloaded_error',
 };
 
-export class ApiError extends Error {
-  constructor(
-    readonly status: number,
-    message: string,
-  ) {
-    super(message);
-  }
-}
+export const OVERLOADED = { status: 529, message: 'Overloaded' };
 
 export function errorBody({ status, message }: ErrorReply): { type: 'error'; error: object; request_id: string } {
   const type = TYPES[status] ?? (status < 500 ? 'invalid_request_error' : 'api_error');
   return { type: 'error', error: { type, message: message ?? `Scripted ${type}` }, request_id: 'req_scripted' };
-}
-
-export function sendError(response: ServerResponse, reply: ErrorReply): void {
-  response.writeHead(reply.status, { 'content-type': 'application/json', ...reply.headers });
-  response.end(JSON.stringify(errorBody(reply)));
 }

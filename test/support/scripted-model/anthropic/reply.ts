@@ -1,11 +1,10 @@
-import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
+import { asFunctionCall, fragmentsOf, tokensOf } from '../answer.js';
+import { openStream } from '../provider.js';
 import type { Answer } from '../script.js';
-import { errorBody, sendError } from './errors.js';
+import { newCallId, newId, signatureOf } from '../signatures.js';
+import { errorBody, OVERLOADED } from './errors.js';
 import type { MessagesBody } from './schema.js';
-import { newCallId, signatureOf } from './signatures.js';
-
-const OVERLOADED = { status: 529, message: 'Overloaded' };
 
 /** A content block: whole, as it opens in a stream, and the deltas between the two. */
 interface Part {
@@ -16,7 +15,7 @@ interface Part {
 
 type StreamEvent = { type: string } & Record<string, unknown>;
 
-function partsOf({ thinking, text = [], calls = [] }: Answer): Part[] {
+function partsOf(body: MessagesBody, { thinking, text = [], calls = [] }: Answer): Part[] {
   const parts: Part[] = [];
   if (thinking !== undefined) {
     const signature = signatureOf(thinking);
@@ -36,15 +35,13 @@ function partsOf({ thinking, text = [], calls = [] }: Answer): Part[] {
       opening: { type: 'text', text: '' },
       deltas: pieces.map((piece) => ({ type: 'text_delta', text: piece })),
     });
-  for (const { name, input } of calls) {
+  const tools = body.tools.map(({ name, input_schema }) => ({ name, schema: input_schema }));
+  for (const { name, input } of calls.map((call) => asFunctionCall(call, tools))) {
     const call = { type: 'tool_use', id: newCallId(thinking !== undefined), name };
-    const json = JSON.stringify(input);
-    const middle = json.indexOf(':') + 1;
-    const fragments = ['', json.slice(0, middle), json.slice(middle)];
     parts.push({
       whole: { ...call, input },
       opening: { ...call, input: {} },
-      deltas: fragments.map((partial_json) => ({ type: 'input_json_delta', partial_json })),
+      deltas: fragmentsOf(JSON.stringify(input)).map((partial_json) => ({ type: 'input_json_delta', partial_json })),
     });
   }
   return parts;
@@ -57,9 +54,9 @@ interface MessageReply {
 }
 
 function messageOf({ model, max_tokens }: MessagesBody, answer: Answer): MessageReply {
-  const { input = 100, output = 20, cache_write = 0, cache_write_1h = 0, cache_read = 0 } = answer.usage ?? {};
+  const { input, output, cache_write, cache_write_1h, cache_read } = tokensOf(answer, max_tokens);
   return {
-    id: `msg_${randomUUID().replaceAll('-', '')}`,
+    id: newId('msg_'),
     type: 'message',
     role: 'assistant',
     model,
@@ -71,31 +68,26 @@ function messageOf({ model, max_tokens }: MessagesBody, answer: Answer): Message
       cache_creation_input_tokens: cache_write + cache_write_1h,
       cache_read_input_tokens: cache_read,
       cache_creation: { ephemeral_5m_input_tokens: cache_write, ephemeral_1h_input_tokens: cache_write_1h },
-      output_tokens: Math.min(output, max_tokens),
+      output_tokens: output,
       service_tier: 'standard',
     },
   };
 }
 
-export async function sendWhole(response: ServerResponse, body: MessagesBody, answer: Answer): Promise<void> {
-  await answer.pause;
-  if (answer.cut === 'overloaded') return sendError(response, OVERLOADED);
-  const json = JSON.stringify({ ...messageOf(body, answer), content: partsOf(answer).map(({ whole }) => whole) });
-  response.writeHead(200, { 'content-type': 'application/json' });
-  response.end(answer.cut ? json.slice(0, json.length / 2) : json);
+export function wholeMessage(body: MessagesBody, answer: Answer): object {
+  return { ...messageOf(body, answer), content: partsOf(body, answer).map(({ whole }) => whole) };
 }
 
 export async function sendStream(response: ServerResponse, body: MessagesBody, answer: Answer): Promise<void> {
-  const send = (event: StreamEvent): void =>
-    void response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+  const write = openStream(response);
+  const send = (event: StreamEvent): void => write(event, event.type);
   const { stop_reason, usage, ...message } = messageOf(body, answer);
   const soFar = { ...usage, output_tokens: Math.min(1, usage.output_tokens) };
-  response.writeHead(200, { 'content-type': 'text/event-stream; charset=utf-8', 'cache-control': 'no-cache' });
   send({ type: 'message_start', message: { ...message, stop_reason: null, usage: soFar } });
   send({ type: 'ping' });
   await answer.pause;
 
-  for (const [index, { opening, deltas }] of partsOf(answer).entries()) {
+  for (const [index, { opening, deltas }] of partsOf(body, answer).entries()) {
     send({ type: 'content_block_start', index, content_block: opening });
     for (const delta of answer.cut ? deltas.slice(0, 2) : deltas) send({ type: 'content_block_delta', index, delta });
     if (answer.cut) break;
@@ -107,5 +99,4 @@ export async function sendStream(response: ServerResponse, body: MessagesBody, a
     send({ type: 'message_delta', delta: { stop_reason, stop_sequence: null }, usage: totals });
     send({ type: 'message_stop' });
   }
-  response.end();
 }

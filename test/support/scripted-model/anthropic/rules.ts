@@ -1,10 +1,6 @@
-import { ApiError } from './errors.js';
+import { refuseIf } from '../provider.js';
+import { followedThinking, signatureOf } from '../signatures.js';
 import type { Block, CountBody, Message, MessagesBody } from './schema.js';
-import { followedThinking, signatureOf } from './signatures.js';
-
-function refuseIf(broken: unknown, message: string): void {
-  if (broken) throw new ApiError(400, message);
-}
 
 /** `claude-sonnet-4-6` is 4.6. A name with no version is held to the default model's rules. */
 function versionOf(model: string): number {
