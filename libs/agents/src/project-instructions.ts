@@ -1,33 +1,64 @@
-import type { Sandbox } from '@harness/sandbox';
+import { oneLine } from '@harness/contracts';
+import { SANDBOX_PERSONAL } from '@harness/sandbox';
+import type { AgentOptions } from './agent.js';
+import { readGuidanceFiles, type GuidanceFile } from './guidance-files.js';
+import { expand, namedPromptOf, type NamedPrompt } from './named-prompts.js';
 
-const MAX_FILE_BYTES = 40_000;
-const MAX_TOTAL_CHARS = 120_000;
+const MAX_INSTRUCTION_CHARS = 120_000;
+const MAX_DESCRIPTION_CHARS = 500;
 
-/** Outermost folder first. A link counts only if it leads to Markdown, since no approval covers this read. */
-const SCRIPT = `
-  names=("$@"); files=(); declare -A seen; folder=$PWD
-  while [ -n "$folder" ]; do
-    here=()
-    for name in "\${names[@]}"; do
-      [ -f "$folder/$name" ] && file=$(realpath "$folder/$name") && [[ $file == *.md && -z \${seen[$file]} ]] || continue
-      seen[$file]=1; here+=("$file")
-    done
-    files=("\${here[@]}" "\${files[@]}"); folder=\${folder%/*}
-  done
-  [ \${#files[@]} = 0 ] || exec timeout 10 head -v -c ${MAX_FILE_BYTES} "\${files[@]}" 2>/dev/null`;
+/** An agent that is told to ignore a project's settings ignores its instructions too, so the host passes them on. */
+export interface Guidance {
+  /** For the system prompt: the profile's instructions, the user's, the project's, and an index of skills. */
+  instructions: string;
+  /** A message as the agent should get it: `/NAME ARGUMENTS` becomes the text of that command or skill. */
+  expand(message: string): string;
+}
 
-/**
- * The text of the named files in `cwd` and the folders above it, read inside the sandbox.
- * An agent that is told to ignore a project's settings ignores these too, so the host passes them on.
- */
-export async function readProjectInstructions(sandbox: Sandbox, cwd: string, names: string[]): Promise<string> {
-  const { stdin, stdout } = await sandbox.spawn({
-    argv: ['bash', '--norc', '-c', SCRIPT, 'bash', ...names],
-    cwd,
-    env: {},
+function instructionsSection(files: GuidanceFile[]): string {
+  // CLAUDE.md is often a link to AGENTS.md, or a copy of it.
+  const distinct = files.filter(
+    ({ text }, at) => text.trim() && files.findIndex((other) => other.text === text) === at,
+  );
+  let room = MAX_INSTRUCTION_CHARS;
+  const parts = distinct.map(({ path, text }) => {
+    const owner = path.startsWith(`${SANDBOX_PERSONAL}/`) ? "The user's" : "The project's";
+    return `## ${owner} ${path}\n\n${(room -= text.length) >= 0 ? text.trim() : 'Read this file before you start.'}`;
   });
-  stdin.end();
-  let text = '';
-  for await (const chunk of stdout.setEncoding('utf8')) text = (text + String(chunk)).slice(0, MAX_TOTAL_CHARS);
-  return text && `# The project's own instructions\n\nFollow these. Read any file that they name with @.\n\n${text}`;
+  const lead =
+    'Follow these. Read any file that they name with @. A subfolder may have such a file of its own: read it before you work there.';
+  return parts.length > 0 ? ['# Instructions', lead, ...parts].join('\n\n') : '';
+}
+
+function skillsSection(prompts: NamedPrompt[]): string {
+  const lines = prompts.flatMap(({ name, path, description }) =>
+    description === undefined ? [] : `- ${name} (${path}): ${oneLine(description, MAX_DESCRIPTION_CHARS)}`,
+  );
+  const lead =
+    'When a task fits one of these, read its file first and follow it. Its paths are relative to its folder.';
+  return lines.length > 0 ? `# Skills\n\n${lead}\n\n${lines.join('\n')}` : '';
+}
+
+/** Reads the draft as it is now. Of two prompts with one name, the one nearer to `cwd` counts. */
+export async function readGuidance({
+  sandbox,
+  cwd,
+  profile,
+}: Pick<AgentOptions, 'sandbox' | 'cwd' | 'profile'>): Promise<Guidance> {
+  const files = await readGuidanceFiles(sandbox, cwd);
+  const prompts = files.flatMap((file) => (file.kind === 'instructions' ? [] : (namedPromptOf(file) ?? [])));
+  const byName = new Map(prompts.map((prompt) => [prompt.name, prompt]));
+  const sections = [
+    profile.instructions,
+    instructionsSection(files.filter(({ kind }) => kind === 'instructions')),
+    skillsSection([...byName.values()]),
+  ];
+  return {
+    instructions: sections.filter(Boolean).join('\n\n'),
+    expand(message) {
+      const [call, name = ''] = /^\s*\/(\S+)/.exec(message) ?? [];
+      const prompt = byName.get(name);
+      return call && prompt ? expand(prompt, message.slice(call.length).trim()) : message;
+    },
+  };
 }

@@ -3,6 +3,8 @@ const HOST_DIRECTORY = '/.harness';
 
 export const SANDBOX_HOME = `${HOST_DIRECTORY}/home`;
 export const SANDBOX_RUNTIME = `${HOST_DIRECTORY}/runtime`;
+/** The instructions, skills and commands that the user imported, in a folder for each agent that they came from. */
+export const SANDBOX_PERSONAL = `${HOST_DIRECTORY}/personal`;
 export const SANDBOX_LINK = `${HOST_DIRECTORY}/link.mjs`;
 export const SANDBOX_NODE_PREFIX = `${HOST_DIRECTORY}/node`;
 export const SANDBOX_NODE = `${SANDBOX_NODE_PREFIX}/bin/node`;

@@ -10,7 +10,7 @@ import {
 import { HarnessError } from '@harness/contracts';
 import type { SandboxProcess } from '@harness/sandbox';
 import type { Agent, AgentOptions, Deadlines, TurnResult } from '../agent.js';
-import { readProjectInstructions } from '../project-instructions.js';
+import { readGuidance, type Guidance } from '../project-instructions.js';
 import { SilenceWatch } from '../silence-watch.js';
 import { AcpProcess, describeError } from './acp-process.js';
 import { AcpTurn, CANCELLED } from './acp-turn.js';
@@ -28,11 +28,11 @@ const ENDINGS: Record<StopReason, Ending> = {
 };
 
 export async function startAcpAgent(options: AgentOptions, deadlines: Deadlines): Promise<Agent> {
-  const { sandbox, cwd } = options;
+  const { sandbox } = options;
   // It starts outside the draft, where no file of the project's can affect it.
   const process = await sandbox.spawn({ cwd: '/', ...claudeDialect.launch(options) });
   const agent = new AcpAgent(options, deadlines, claudeDialect, process);
-  await agent.open(readProjectInstructions(sandbox, cwd, claudeDialect.instruction_files));
+  await agent.open(readGuidance(options));
   return agent;
 }
 
@@ -43,6 +43,7 @@ class AcpAgent implements Agent {
   private readonly process: AcpProcess;
   private readonly connection: ClientConnection;
   private readonly silence: SilenceWatch;
+  private guidance!: Guidance;
   private mode?: string;
   private turn?: AcpTurn;
   private promptIsOut = false;
@@ -72,13 +73,13 @@ class AcpAgent implements Agent {
     );
   }
 
-  async open(projectInstructions: Promise<string>): Promise<void> {
-    const { cwd, profile, resume } = this.options;
+  async open(reading: Promise<Guidance>): Promise<void> {
+    const { cwd, resume } = this.options;
     const { agent } = this.connection;
     try {
       const hello = agent.request('initialize', { protocolVersion: PROTOCOL_VERSION, clientCapabilities: {} });
-      const [, project] = await this.inTime('initialize', Promise.all([hello, projectInstructions]));
-      const _meta = this.dialect.sessionMeta(this.options, `${profile.instructions}\n\n${project}`.trim());
+      [, this.guidance] = await this.inTime('initialize', Promise.all([hello, reading]));
+      const _meta = this.dialect.sessionMeta(this.options, this.guidance.instructions);
       const session: NewSessionRequest = { cwd, mcpServers: [], _meta };
       if (resume !== undefined) {
         try {
@@ -145,7 +146,7 @@ class AcpAgent implements Agent {
     try {
       const { stopReason } = await this.connection.agent.request('session/prompt', {
         sessionId: this.conversation,
-        prompt: [{ type: 'text', text: this.dialect.promptText(text) }],
+        prompt: [{ type: 'text', text: this.dialect.promptText(this.guidance.expand(text)) }],
       });
       return ENDINGS[stopReason] ?? { outcome: 'failed', error: `The agent stopped with the reason "${stopReason}".` };
     } catch (error) {

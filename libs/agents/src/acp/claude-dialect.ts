@@ -31,7 +31,6 @@ const SETTINGS = {
 
 export const claudeDialect: Dialect = {
   mode: 'default',
-  instruction_files: ['AGENTS.md', 'CLAUDE.md', '.claude/CLAUDE.md'],
 
   launch: ({ model, runtime }) => ({
     argv: ['sh', '-c', START, 'sh', SANDBOX_NODE, `${SANDBOX_RUNTIME}/${runtime.entry}`],

@@ -5,7 +5,6 @@ import type { AgentOptions } from '../agent.js';
 export interface Dialect {
   /** The session mode in which it asks about everything. */
   mode: string;
-  instruction_files: string[];
   launch(options: AgentOptions): Omit<Command, 'cwd'>;
   /** Keeps the agent from taking a message for a command of its own. */
   promptText(text: string): string;
