@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createClient, type Client } from '@harness/client';
@@ -32,9 +32,16 @@ export class TestHost {
   /** As the owner. */
   api!: Client;
 
-  static async start(variables: Variables = {}, { key = true } = {}): Promise<TestHost> {
+  /** `config` is the text of config.toml, and `registry` the entries of a registry file. */
+  static async start(
+    variables: Variables = {},
+    { key = true, config = '', registry }: { key?: boolean; config?: string; registry?: object[] } = {},
+  ): Promise<TestHost> {
     const host = new TestHost();
+    const registryFile = join(host.scratch, 'registry.json');
     mkdirSync(host.roots);
+    if (config) writeFiles(host.home, { 'config.toml': config });
+    if (registry) writeFileSync(registryFile, JSON.stringify(registry), { mode: 0o600 });
     host.model = await startScriptedModel({
       script: (request) => (host.scripts.get(request.prompt) ?? steps())(request),
     });
@@ -54,6 +61,7 @@ export class TestHost {
         HARNESS_GOOGLE_API_KEY: host.model.key,
         HARNESS_COMPATIBLE_API_KEY: host.model.key,
       }),
+      ...(registry && { HARNESS_REGISTRY: registryFile }),
       ...variables,
     };
     try {
