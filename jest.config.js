@@ -1,5 +1,7 @@
 export default {
   testMatch: ['<rootDir>/{libs,services,clients,test}/**/*.spec.ts'],
+  // These need an engine, and `npm run test:docker` runs them.
+  testPathIgnorePatterns: ['/node_modules/', '<rootDir>/test/docker/'],
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: {
     '^@harness/(.*)$': '<rootDir>/libs/$1/src/index.ts',

@@ -1,4 +1,4 @@
-import { defineConfig, type RolldownOptions } from 'rolldown';
+import { defineConfig, type Plugin, type RolldownOptions } from 'rolldown';
 import nest from './nest-cli.json' with { type: 'json' };
 
 const services = Object.fromEntries(
@@ -14,6 +14,16 @@ const unusedPeers = [
   /^(pg-native|bufferutil|utf-8-validate)$/,
 ];
 
+/** dockerode imports SSH and gRPC at once, for remote engines and BuildKit sessions, and the host uses neither. */
+const withoutRemoteDocker: Plugin = {
+  name: 'without-remote-docker',
+  resolveId: {
+    filter: { id: /^\.\/(ssh|session|buildkit)$/ },
+    handler: (_id, importer) => (/node_modules\/docker(ode|-modem)\//.test(importer ?? '') ? '\0unused' : null),
+  },
+  load: { filter: { id: /^\0unused$/ }, handler: () => 'module.exports = {};' },
+};
+
 /** Each bundle holds its dependencies, which halves a process's start-up time. */
 function bundle(name: string, input: Record<string, string>): RolldownOptions {
   return {
@@ -21,6 +31,7 @@ function bundle(name: string, input: Record<string, string>): RolldownOptions {
     platform: 'node',
     tsconfig: 'tsconfig.json',
     external: unusedPeers,
+    plugins: [withoutRemoteDocker],
     // A client that needs only the routes must not pay for building every schema.
     treeshake: { moduleSideEffects: [{ test: /libs\/(contracts|client)\//, sideEffects: false }] },
     output: { dir: 'dist', chunkFileNames: `chunks/${name}-[name]-[hash].js`, keepNames: true },

@@ -33,12 +33,12 @@ export async function shell(sandbox: Sandbox, script: string, cwd = CWD) {
 }
 
 /** What every executor must do. `name` is its value for HARNESS_SANDBOX. */
-export function executorSuite(name: string) {
+export function executorSuite(name: string, variables: Record<string, string> = {}) {
   let root: string;
   let draft: string;
   let started: Sandbox[];
 
-  const envOf = (home: string) => ({ HARNESS_HOME: join(root, home), HARNESS_SANDBOX: name });
+  const envOf = (home: string) => ({ HARNESS_HOME: join(root, home), HARNESS_SANDBOX: name, ...variables });
   const executorOf = (home = 'home') => createExecutor(loadSettings(envOf(home)));
   const writerLives = async () => (await once(spawn('flock', ['-n', join(draft, 'held'), 'true']), 'exit'))[0] !== 0;
 
@@ -102,7 +102,7 @@ export function executorSuite(name: string) {
     );
     expect(await seen(`tail -n +3 /proc/net/dev | cut -d: -f1`)).toBe('lo');
     expect(
-      await seen(`ls -d ${root} ${packagePath()} /etc/shadow /etc/ssl/private; ls -A /tmp /run /root | grep -v :`),
+      await seen(`ls -d ${root} ${packagePath()}; cat /etc/shadow; ls -A /tmp /run /root /etc/ssl/private | grep -v :`),
     ).toBe('');
     expect(await seen('ls /home')).toBe('someone');
     expect(await seen(`find / -path /proc -prune -o -path /usr -prune -o -type s -print`)).toBe('');
@@ -223,10 +223,11 @@ export function executorSuite(name: string) {
     );
     mkdirSync(join(root, 'node_modules'));
     symlinkSync(packagePath(), join(root, 'node_modules/harness-host'));
+    symlinkSync(packagePath('node_modules/dockerode'), join(root, 'node_modules/dockerode'));
     const bundle = join(root, 'owner.mjs');
     const bundler = spawn(
       packagePath('node_modules/.bin/rolldown'),
-      [source, '-p', 'node', '--tsconfig', packagePath('tsconfig.json'), '-o', bundle],
+      [source, '-p', 'node', '-e', 'dockerode', '--tsconfig', packagePath('tsconfig.json'), '-o', bundle],
       { stdio: 'ignore' },
     );
     await once(bundler, 'exit');

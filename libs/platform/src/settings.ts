@@ -19,7 +19,13 @@ const schema = z.strictObject({
   port: count.max(65_535).default(8790),
   /** The address that the gateway and the model proxy listen on. */
   bind: z.string().default('127.0.0.1'),
-  sandbox: z.enum(['auto', 'bubblewrap']).default('auto'),
+  sandbox: z.enum(['auto', 'docker', 'bubblewrap']).default('auto'),
+  /** The image of Docker sandboxes. Without one, the host builds its own. */
+  sandbox_image: z.string().min(1).optional(),
+  /** The socket of the Docker engine that runs sandboxes. */
+  coding_socket: path.optional(),
+  /** Set for a service that runs in a container of this Compose project. */
+  compose_project: z.string().optional(),
   workspace_roots: z
     .preprocess((value) => (typeof value === 'string' ? value.split(delimiter).filter(Boolean) : value), z.array(path))
     .prefault(['~']),

@@ -9,6 +9,7 @@ export const SANDBOX_LINK = `${HOST_DIRECTORY}/link.mjs`;
 export const SANDBOX_NODE_PREFIX = `${HOST_DIRECTORY}/node`;
 export const SANDBOX_NODE = `${SANDBOX_NODE_PREFIX}/bin/node`;
 export const SANDBOX_USER = { name: 'agent', id: 1000 };
+export const SANDBOX_HOSTNAME = 'sandbox';
 
 /** Below the ephemeral range, and not a port that development servers choose. */
 export const MODEL_PORT = 28_790;
@@ -21,3 +22,12 @@ export const SANDBOX_ENV = {
   USER: SANDBOX_USER.name,
   LANG: 'C.UTF-8',
 };
+
+/** The account database of a sandbox that runs as this user, by path. */
+export function accountFiles({ uid, gid }: { uid: number; gid: number }): Record<string, string> {
+  const { name } = SANDBOX_USER;
+  return {
+    '/etc/passwd': `${name}:x:${uid}:${gid}::${SANDBOX_HOME}:${SANDBOX_ENV.SHELL}\nnobody:x:65534:65534::/:/bin/false\n`,
+    '/etc/group': `${name}:x:${gid}:\nnogroup:x:65534:\n`,
+  };
+}

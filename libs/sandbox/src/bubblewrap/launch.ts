@@ -4,26 +4,32 @@ import { delimiter, isAbsolute, join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { HarnessError } from '@harness/contracts';
 import { packagePath } from '@harness/platform';
-import { SANDBOX_ENV, SANDBOX_HOME, SANDBOX_LINK, SANDBOX_NODE, SANDBOX_USER } from '../layout.js';
+import {
+  accountFiles,
+  SANDBOX_ENV,
+  SANDBOX_HOME,
+  SANDBOX_HOSTNAME,
+  SANDBOX_LINK,
+  SANDBOX_NODE,
+  SANDBOX_USER,
+} from '../layout.js';
 import { quiet } from '../link/protocol.js';
 import type { Mount } from '../sandbox.js';
 import { directoriesToCover, nodeArguments, systemArguments } from './system-view.js';
 
-const HOSTNAME = 'sandbox';
 const INFO_FD = 3;
 const ARGUMENTS_FD = 4;
 const FIRST_FILE_FD = 5;
 
-const { name: user, id: uid } = SANDBOX_USER;
+const uid = SANDBOX_USER.id;
 const SYNTHETIC_FILES = {
-  '/etc/passwd': `${user}:x:${uid}:${uid}::${SANDBOX_HOME}:${SANDBOX_ENV.SHELL}\nnobody:x:65534:65534::/:/bin/false\n`,
-  '/etc/group': `${user}:x:${uid}:\nnogroup:x:65534:\n`,
-  '/etc/hosts': `127.0.0.1 localhost ${HOSTNAME}\n::1 localhost\n`,
+  ...accountFiles({ uid, gid: uid }),
+  '/etc/hosts': `127.0.0.1 localhost ${SANDBOX_HOSTNAME}\n::1 localhost\n`,
   '/etc/nsswitch.conf': 'passwd: files\ngroup: files\nhosts: files\n',
 };
 
 const ISOLATION = [
-  ['--unshare-all', '--unshare-user', '--uid', String(uid), '--gid', String(uid), '--hostname', HOSTNAME],
+  ['--unshare-all', '--unshare-user', '--uid', String(uid), '--gid', String(uid), '--hostname', SANDBOX_HOSTNAME],
   ['--cap-drop', 'ALL', '--new-session', '--die-with-parent'],
 ].flat();
 

@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { SANDBOX_NODE, SANDBOX_NODE_PREFIX } from '../layout.js';
+import { join } from 'node:path';
+import { SANDBOX_NODE_PREFIX } from '../layout.js';
+import { nodeFiles } from '../node-files.js';
 
 const SYSTEM_DIRECTORIES = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32'];
 
@@ -11,8 +12,6 @@ const ETC_FILES = ['/etc/ssl/certs', '/etc/ssl/openssl.cnf', '/etc/pki/tls/certs
 
 /** Parts of /usr where people keep projects and settings. */
 const PRIVATE_DIRECTORIES = ['/usr/src', '/usr/local/src', '/usr/local/etc', '/usr/local/var'];
-
-const NODE_TOOLS = { npm: 'npm/bin/npm-cli.js', npx: 'npm/bin/npx-cli.js', corepack: 'corepack/dist/corepack.js' };
 
 function isInside(path: string, directory: string): boolean {
   return path.startsWith(`${directory}/`);
@@ -42,26 +41,11 @@ export function directoriesToCover(secret: string[]): string[] {
   return [...new Set(exposed)].filter((path) => !exposed.some((other) => isInside(path, other)));
 }
 
-function loadedLibraries(): string[] {
-  // Otherwise the report looks up the name of every open socket's peer.
-  Object.assign(process.report, { excludeNetwork: true });
-  return (process.report.getReport() as { sharedObjects: string[] }).sharedObjects;
-}
-
-/** Bubblewrap's arguments for this process's Node, its own libraries and its npm, and nothing else from where it lives. */
+/** Bubblewrap's arguments for this process's Node. */
 export function nodeArguments(): string[] {
-  const prefix = dirname(dirname(process.execPath));
-  const libraries = prefix === '/usr' ? [] : loadedLibraries().filter((path) => isInside(path, prefix));
-  const tools = Object.entries(NODE_TOOLS).filter(([, script]) => existsSync(join(prefix, 'lib/node_modules', script)));
-  const packages = new Set(tools.map(([, script]) => `lib/node_modules/${script.split('/')[0]}`));
+  const { files, links } = nodeFiles();
   return [
-    ['--ro-bind', process.execPath, SANDBOX_NODE],
-    ...libraries.map((path) => ['--ro-bind', path, join(SANDBOX_NODE_PREFIX, 'lib', basename(path))]),
-    ...[...packages].map((path) => ['--ro-bind', join(prefix, path), join(SANDBOX_NODE_PREFIX, path)]),
-    ...tools.map(([name, script]) => [
-      '--symlink',
-      `../lib/node_modules/${script}`,
-      join(SANDBOX_NODE_PREFIX, 'bin', name),
-    ]),
+    ...files.map(({ source, path }) => ['--ro-bind', source, join(SANDBOX_NODE_PREFIX, path)]),
+    ...links.map(({ target, path }) => ['--symlink', target, join(SANDBOX_NODE_PREFIX, path)]),
   ].flat();
 }
