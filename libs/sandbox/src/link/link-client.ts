@@ -109,6 +109,8 @@ function connectionOf(stream: ClientHttp2Stream): Duplex {
   });
   stream.on('data', (chunk: Buffer) => connection.destroyed || connection.push(chunk) || stream.pause());
   stream.once('end', () => connection.push(null)).once('close', () => connection.destroy());
+  // A write that was under way when the peer closed never finishes, and Node would wait for it before `close`.
+  stream.once('end', () => stream.closed && stream.destroy());
   return connection;
 }
 
