@@ -19,6 +19,24 @@ export interface AgentHost {
   permit(call: { item: string; operation: ToolOperation }, signal: AbortSignal): Promise<Verdict>;
 }
 
+export interface ToolDefinition {
+  name: string;
+  description: string;
+  input_schema: Record<string, unknown>;
+}
+
+export interface ToolResult {
+  ok: boolean;
+  text: string;
+}
+
+/** Tools that the host runs, judges and records itself. They are also served over MCP, at `HOST_TOOLS_PATH`. */
+export interface HostTools {
+  definitions: ToolDefinition[];
+  /** May take hours, and never rejects. */
+  call(name: string, input: unknown, signal: AbortSignal): Promise<ToolResult>;
+}
+
 export interface TurnResult {
   outcome: 'completed' | 'cancelled' | 'failed';
   /** The turn's final message. */
@@ -62,6 +80,7 @@ export interface AgentOptions {
   profile: Profile;
   resume?: string;
   host: AgentHost;
+  host_tools?: HostTools;
   log: Log;
   deadlines?: Partial<Deadlines>;
 }

@@ -1,2 +1,3 @@
 export type * from './agent.js';
+export { HOST_TOOLS_PATH } from './host-tools-mcp.js';
 export { runtimeMount, startAgent } from './start-agent.js';

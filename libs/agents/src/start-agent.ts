@@ -1,13 +1,16 @@
-import { HarnessError } from '@harness/contracts';
 import type { Runtime } from '@harness/runtimes';
 import { SANDBOX_RUNTIME, type Mount } from '@harness/sandbox';
 import { startAcpAgent } from './acp/acp-agent.js';
 import type { Agent, AgentOptions, Deadlines } from './agent.js';
+import { startClaudeCode } from './claude-code/claude-code-agent.js';
+import { startCodex } from './codex/codex-agent.js';
 
 const DEADLINES: Deadlines = { start_ms: 60_000, silence_ms: 300_000, cancel_ms: 10_000 };
 
-const drivers: Partial<Record<Runtime['driver'], (options: AgentOptions, deadlines: Deadlines) => Promise<Agent>>> = {
+const drivers: Record<Runtime['driver'], (options: AgentOptions, deadlines: Deadlines) => Promise<Agent>> = {
   acp: startAcpAgent,
+  'claude-code': startClaudeCode,
+  codex: startCodex,
 };
 
 /** Where `startAgent` expects a prepared runtime's directory. */
@@ -17,7 +20,5 @@ export function runtimeMount(directory: string): Mount {
 
 /** Starts an agent and opens its conversation, with no model request. If this throws, stop the sandbox. */
 export function startAgent(options: AgentOptions): Promise<Agent> {
-  const start = drivers[options.runtime.driver];
-  if (!start) throw new HarnessError('runtime_unavailable', `There is no driver ${options.runtime.driver}. Use acp.`);
-  return start(options, { ...DEADLINES, ...options.deadlines });
+  return drivers[options.runtime.driver](options, { ...DEADLINES, ...options.deadlines });
 }

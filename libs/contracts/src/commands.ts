@@ -59,10 +59,13 @@ export interface Commands {
 
 /** What services ask of each other over core NATS, which stores nothing: reads, and whatever holds a secret. */
 export interface Queries {
-  'runner.check_task': Exchange<{ folder?: string; agent: string; model?: string }, { folder?: string; model: string }>;
+  'runner.check_task': Exchange<
+    { folder?: string; agent: string; profile: string; model?: string },
+    { folder?: string; model: string }
+  >;
   'approval.rules': Exchange<
     { profile: string; unattended: boolean; ask?: AskPolicy },
-    { ask: AskPolicy; unattended: boolean; tools: ToolKind[] }
+    { ask: AskPolicy; unattended: boolean; tools: ToolKind[]; host_files: boolean }
   >;
   'budget.check_model': Exchange<{ model: string }>;
   'budget.store_key': Exchange<{ provider: Provider; key?: string }>;

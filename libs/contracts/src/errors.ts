@@ -4,6 +4,7 @@ export const errorStatus = {
   empty_task: 400,
   unknown_agent: 400,
   unknown_profile: 400,
+  unsupported_profile: 400,
   unknown_model: 400,
   unpriced_model: 400,
   folder_missing: 400,

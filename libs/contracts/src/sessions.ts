@@ -16,6 +16,8 @@ export interface Profile {
   name: string;
   instructions: string;
   tools: ToolKind[];
+  /** The host's file tools take the place of the agent's own, and each replacement or deletion needs a decision. */
+  host_files?: boolean;
 }
 
 /** What is fixed when a session starts. */

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { confirm } from '@clack/prompts';
 import { messageOf } from '@harness/contracts';
 import { loadSettings } from '@harness/platform';
-import { findRuntime, prepareRuntime } from '@harness/runtimes';
+import { prepareRuntime, Registry } from '@harness/runtimes';
 import {
   ALL_PACKAGES,
   installLine,
@@ -12,8 +12,6 @@ import {
   requirePackages,
   type SystemPackage,
 } from './system-packages.js';
-
-const TESTED_RUNTIME = 'claude-acp';
 
 async function mayRun(line: string): Promise<boolean> {
   if (process.getuid?.() === 0) return true;
@@ -37,8 +35,8 @@ try {
   const settings = loadSettings();
   const forTests = process.argv.includes('--tests');
   await installPackages(forTests ? ALL_PACKAGES : packagesToRun(settings));
-  if (forTests)
-    await prepareRuntime(findRuntime(TESTED_RUNTIME), { root: settings.runtime_root, onProgress: console.error });
+  for (const runtime of forTests ? Registry.load().runtimes : [])
+    await prepareRuntime(runtime, { root: settings.runtime_root, onProgress: console.error });
 } catch (error) {
   console.error(messageOf(error));
   process.exitCode = 1;

@@ -35,6 +35,7 @@ const BUILT_IN: Profile[] = [
       'Do the task by reading and writing files. You cannot run commands. ' +
       'End by saying what you changed, and what should be run to check it.',
     tools: ['read', 'edit', 'delete'],
+    host_files: true,
   },
 ];
 

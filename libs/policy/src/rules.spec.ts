@@ -21,11 +21,23 @@ test.each([
   ['tester', 'sensitive', 'allow allow refuse allow ask'],
   ['reviewer', 'sensitive', 'allow refuse refuse refuse refuse'],
   ['explorer', 'programs', 'allow refuse refuse refuse refuse'],
-  ['delegate', 'sensitive', 'allow allow allow refuse refuse'],
+  ['delegate', 'sensitive', 'allow refuse refuse refuse refuse'],
 ])('a %s under %s: %s', (profile, host, verdicts) => {
   const given = rules({ host, profile: findProfile(profile) });
   const kinds = ['read', 'edit', 'delete', 'command', 'other'];
   expect(kinds.map((kind) => verdictOf(given, call(kind))).join(' ')).toBe(verdicts);
+});
+
+test.each([
+  ['read', { host_tool: true }, 'allow'],
+  ['read', { host_tool: true, real_paths: ['/project/.env'] }, 'ask'],
+  ['edit', { host_tool: true }, 'allow'],
+  ['edit', { host_tool: true, replaces_file: true }, 'ask'],
+  ['delete', { host_tool: true }, 'ask'],
+  ['read', { real_paths: ['/project/.env'] }, 'refuse'],
+  ['read', { leaves_draft: true }, 'refuse'],
+])('for a delegate, %s with %j gives %s', (kind, facts, verdict) => {
+  expect(verdictOf(rules({ profile: findProfile('delegate') }), call(kind), { ...none, ...facts })).toBe(verdict);
 });
 
 test('an unknown profile is refused with the known ones', () => {

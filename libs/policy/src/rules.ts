@@ -8,6 +8,7 @@ export interface Rules {
   ask: AskPolicy;
   unattended: boolean;
   tools: ToolKind[];
+  host_files: boolean;
 }
 
 /** The reason for `ask` is written for the user, and the reason for `refuse` for the agent. */
@@ -16,6 +17,13 @@ export type Verdict = { verdict: 'allow' } | { verdict: 'ask' | 'refuse'; reason
 /** What only the draft's owner can tell about a call. */
 export interface Facts {
   deletes_users_file: boolean;
+  /** Where the call's paths lead, links followed. */
+  real_paths?: string[];
+  leaves_draft?: boolean;
+  /** The host runs the call itself. */
+  host_tool?: boolean;
+  /** Nothing would be left of a file's content. */
+  replaces_file?: boolean;
 }
 
 const ACTIVITY: Record<ToolKind, string> = {
@@ -34,23 +42,37 @@ export function rulesFor(options: {
   profile: Profile;
 }): Rules {
   const { host, caller, unattended, profile } = options;
-  return { ask: caller === 'programs' ? caller : host, unattended, tools: [...profile.tools] };
+  return {
+    ask: caller === 'programs' ? caller : host,
+    unattended,
+    tools: [...profile.tools],
+    host_files: profile.host_files ?? false,
+  };
 }
 
-function credentialPathOf({ cwd, paths, diffs = [], command = '' }: ToolOperation): string | undefined {
-  return [...paths, ...diffs.map(({ path }) => path), ...pathsIn(command)].find((path) =>
+function credentialPathOf(
+  { cwd, paths, diffs = [], command = '' }: ToolOperation,
+  { real_paths = [] }: Facts,
+): string | undefined {
+  return [...paths, ...real_paths, ...diffs.map(({ path }) => path), ...pathsIn(command)].find((path) =>
     isCredentialPath(posix.isAbsolute(path) ? posix.normalize(path) : posix.join(cwd, path)),
   );
 }
 
-function reasonToAsk(ask: AskPolicy, operation: ToolOperation, facts: Facts): string | undefined {
-  const path = credentialPathOf(operation);
+function reasonToAsk({ ask, host_files }: Rules, operation: ToolOperation, facts: Facts): string | undefined {
+  const path = credentialPathOf(operation, facts);
   if (path !== undefined) return `${oneLine(visible(path), 200)} may hold credentials.`;
   if (facts.deletes_users_file) return 'This deletes a file that the agent did not create.';
+  if (host_files && operation.kind === 'delete') return 'This deletes a file.';
+  if (host_files && facts.replaces_file) return 'This replaces all that a file holds.';
   if (operation.kind === 'other') return 'The host cannot tell what this tool does.';
   if (ask === 'programs' && operation.kind !== 'read')
     return `The "programs" policy asks before ${ACTIVITY[operation.kind]}.`;
   return undefined;
+}
+
+function isPlainRead(operation: ToolOperation, facts: Facts): boolean {
+  return operation.kind === 'read' && !facts.leaves_draft && credentialPathOf(operation, facts) === undefined;
 }
 
 export function judge(rules: Rules, operation: ToolOperation, facts: Facts): Verdict {
@@ -61,7 +83,13 @@ export function judge(rules: Rules, operation: ToolOperation, facts: Facts): Ver
       reason: `Your profile does not allow ${ACTIVITY[operation.kind]}. It allows: ${allowed}. Work within that, and say in your answer what is left to do.`,
     };
   }
-  const reason = reasonToAsk(rules.ask, operation, facts);
+  if (rules.host_files && !facts.host_tool && !isPlainRead(operation, facts)) {
+    return {
+      verdict: 'refuse',
+      reason: `${operation.tool} can only read files of the project that hold no credentials. Use the host's file tools, such as read_file.`,
+    };
+  }
+  const reason = reasonToAsk(rules, operation, facts);
   if (reason === undefined) return { verdict: 'allow' };
   if (!rules.unattended) return { verdict: 'ask', reason };
   return {

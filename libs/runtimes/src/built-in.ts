@@ -1,5 +1,7 @@
 import { claudeAcp } from './claude-acp.js';
+import { claudeCode } from './claude-code.js';
+import { codex } from './codex.js';
 import type { RuntimeEntry } from './runtime.js';
 
 /** The pins that apply with no registry. Each has its lock in deploy/runtimes. */
-export const BUILT_IN: RuntimeEntry[] = [claudeAcp];
+export const BUILT_IN: RuntimeEntry[] = [claudeAcp, claudeCode, codex];

@@ -13,4 +13,5 @@ export const claudeAcp: RuntimeEntry = {
   wire: 'anthropic',
   entry: 'node_modules/@agentclientprotocol/claude-agent-acp/dist/index.js',
   tools: { Read: 'read', Glob: 'read', Grep: 'read', Write: 'edit', Edit: 'edit', Bash: 'command' },
+  host_tools: { prefix: 'mcp__harness__' },
 };

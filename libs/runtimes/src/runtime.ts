@@ -54,6 +54,15 @@ export const runtimeSchema = z
     files: z.record(template, template).default({}),
     /** The agent's own tools that a profile can grant, by the names that the model sees. */
     tools: z.record(z.string().min(1), toolKind),
+    /** Present if its driver can give it the host's file tools in place of its own. */
+    host_tools: z
+      .strictObject({
+        /** What it puts before their names. */
+        prefix: z.string().default(''),
+        /** Those of its own tools that stay. */
+        beside: z.array(z.string()).default([]),
+      })
+      .optional(),
 
     /** The only model that it may use, as `PROVIDER/MODEL`. Default: the task chooses. */
     backend_model: modelName.regex(/.\/./, 'Write it as PROVIDER/MODEL').optional(),
@@ -73,9 +82,10 @@ export type Runtime = z.output<typeof runtimeSchema>;
 /** A runtime as it is written, before the defaults. */
 export type RuntimeEntry = z.input<typeof runtimeSchema>;
 
-/** Exactly the tools that the model may be offered. */
+/** Those of the agent's own tools that the model may be offered. */
 export function toolNames(runtime: Runtime, profile: Profile): string[] {
-  return Object.entries(runtime.tools).flatMap(([tool, kind]) => (profile.tools.includes(kind) ? tool : []));
+  const granted = Object.entries(runtime.tools).flatMap(([tool, kind]) => (profile.tools.includes(kind) ? tool : []));
+  return profile.host_files ? granted.filter((tool) => runtime.host_tools?.beside.includes(tool)) : granted;
 }
 
 /** The model name that the agent is told when it works with `PROVIDER/MODEL`. */

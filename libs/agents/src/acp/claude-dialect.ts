@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { toolNames, type Runtime } from '@harness/runtimes';
 import { MODEL_PORT, SANDBOX_HOME, SANDBOX_NODE, SANDBOX_RUNTIME } from '@harness/sandbox';
+import { claudeMcpServers } from '../host-tools-mcp.js';
 import type { Dialect } from './dialect.js';
 
 /** Its configuration is new in each sandbox, so no run can leave settings for the next. Only conversations last. */
@@ -60,7 +61,7 @@ export const claudeDialect: Dialect = {
   // The adapter has commands of its own, such as /plugin, which verbatimPrompts does not reach.
   promptText: (text) => (/^\s*\//.test(text) ? `Message: ${text}` : text),
 
-  sessionMeta: ({ runtime, profile }, instructions) => ({
+  sessionMeta: ({ runtime, profile, host_tools }, instructions) => ({
     systemPrompt: { append: instructions },
     claudeCode: {
       options: {
@@ -68,6 +69,7 @@ export const claudeDialect: Dialect = {
         // No settings file counts, since the agent can write to all of them.
         settingSources: [],
         settings: { ...SETTINGS, hooks: { PostToolBatch: [{ hooks: [{ type: 'command', command: REFUSAL_HOOK }] }] } },
+        mcpServers: claudeMcpServers({ host_tools }),
         strictMcpConfig: true,
         allowDangerouslySkipPermissions: false,
         // Otherwise `@path` in a prompt reads a file unasked, and a leading `/` runs a command of the CLI.

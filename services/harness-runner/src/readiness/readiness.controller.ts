@@ -1,10 +1,12 @@
 import { Args, OnQuery } from '@harness/bus';
 import type { ArgsOf, ResultOf } from '@harness/contracts';
 import type { Settings } from '@harness/platform';
+import { findProfile } from '@harness/policy';
 import { chooseModel } from '@harness/runtimes';
 import { InjectSettings } from '@harness/service';
 import { Controller } from '@nestjs/common';
 import { DraftsService } from '../proposals/drafts.service.js';
+import { requireFit } from '../tools/toolset.js';
 import { ReadinessService } from './readiness.service.js';
 
 @Controller()
@@ -17,7 +19,9 @@ export class ReadinessController {
 
   @OnQuery('runner.check_task')
   async checkTask(@Args() task: ArgsOf<'runner.check_task'>): Promise<ResultOf<'runner.check_task'>> {
-    const model = chooseModel(this.readiness.registry.find(task.agent), task.model, this.settings.model);
+    const runtime = this.readiness.registry.find(task.agent);
+    requireFit(runtime, findProfile(task.profile));
+    const model = chooseModel(runtime, task.model, this.settings.model);
     return { model, folder: task.folder === undefined ? undefined : await this.drafts.files.check(task.folder) };
   }
 }

@@ -1,16 +1,20 @@
-import { runtimeMount, startAgent, type Agent, type AgentHost } from '@harness/agents';
+import { runtimeMount, startAgent, type AgentHost, type HostTools } from '@harness/agents';
 import type { Bus } from '@harness/bus';
 import { failureOf, type Failure } from '@harness/contracts';
 import { newId, requireSetting, type Log, type Settings } from '@harness/platform';
-import { findProfile, type Rules } from '@harness/policy';
+import { findProfile } from '@harness/policy';
 import type { Run, RunTurn } from '@harness/runs';
 import { prepareRuntime, wireAlias } from '@harness/runtimes';
 import { SANDBOX_HOME, type Executor, type Sandbox } from '@harness/sandbox';
 import { ModelRelay } from '../models/model-relay.js';
 import type { DraftsService } from '../proposals/drafts.service.js';
 import type { ReadinessService } from '../readiness/readiness.service.js';
+import { DraftView } from '../tools/draft-view.js';
+import type { HostTool } from '../tools/host-tool.js';
+import { sandboxServer } from '../tools/sandbox-server.js';
+import { hostToolsOf, requireFit } from '../tools/toolset.js';
 import type { RunRecord } from './run-record.js';
-import { Turn } from './turn.js';
+import { Turn, TURN_OVER, type TurnContext } from './turn.js';
 
 const RULES_PATIENCE_MS = 600_000;
 const CONTEXT_LOST =
@@ -24,6 +28,8 @@ export interface Workshop {
   drafts: DraftsService;
   readiness: ReadinessService;
 }
+
+type Started = Pick<TurnContext, 'agent' | 'rules' | 'draft' | 'host_tools'>;
 
 /** A run that this process holds: it joins a draft, a sandbox and an agent, and does what the run's record asks. */
 export class LiveRun {
@@ -94,20 +100,25 @@ export class LiveRun {
     }
   }
 
-  private async start(): Promise<{ agent: Agent; rules: Rules } | undefined> {
+  private async start(): Promise<Started | undefined> {
     const { claimed } = this.record;
     const { run, epoch, spec, conversation } = claimed;
     const { settings, bus, executor, drafts, readiness, log } = this.workshop;
     const runtime = readiness.registry.find(spec.agent);
+    const profile = findProfile(spec.profile);
+    requireFit(runtime, profile);
+    const host_tools = hostToolsOf(runtime, profile);
     const onProgress = (text: string): void => void this.record.tell({ type: 'progress', text }).catch(() => {});
     const [draft, { directory }, rules] = await Promise.all([
       drafts.open(claimed),
       prepareRuntime(runtime, { root: settings.runtime_root, onProgress }),
       bus.query('approval.rules', spec, RULES_PATIENCE_MS),
     ]);
+    const relay = new ModelRelay(new URL(requireSetting(settings, 'proxy_url')), { run, epoch }, () => this.turn);
+    const served = this.serveTools([...host_tools.values()]);
+    const server = await sandboxServer(relay.server, served);
     if (this.stopping) return undefined;
 
-    const relay = new ModelRelay(new URL(requireSetting(settings, 'proxy_url')), { run, epoch }, () => this.turn);
     this.sandbox = executor.start({
       id: run,
       mounts: [
@@ -116,32 +127,33 @@ export class LiveRun {
         ...draft.read_only,
         runtimeMount(directory),
       ],
-      onConnection: (connection) => relay.server.emit('connection', connection),
+      onConnection: (connection) => server.emit('connection', connection),
     });
     const agent = await startAgent({
       runtime,
       sandbox: await this.sandbox,
       cwd: draft.cwd,
       model: wireAlias(runtime, spec.model),
-      profile: findProfile(spec.profile),
+      profile,
       resume: conversation,
       host: this.host(),
+      host_tools: served,
       log: log.child({ session: claimed.session, run }),
     });
     await this.record.tell({ type: 'ready' });
-    return { agent, rules };
+    return { agent, rules, host_tools, draft: new DraftView(await this.sandbox, draft) };
   }
 
-  private async serveTurn(assigned: RunTurn, { agent, rules }: { agent: Agent; rules: Rules }): Promise<void> {
+  private async serveTurn(assigned: RunTurn, started: Started): Promise<void> {
+    const { agent } = started;
     const { record } = this;
     const { session, spec } = record.claimed;
     const { drafts, bus } = this.workshop;
     if (!(await record.tell({ type: 'prompt', turn: assigned.id, conversation: agent.conversation }))) return;
 
     const turn = new Turn(assigned.id, {
+      ...started,
       record,
-      rules,
-      agent,
       deletesUsersFile: (paths) => drafts.holdsAny(session, paths),
       broadcast: (delta) => bus.broadcast(spec.root, delta),
     });
@@ -154,14 +166,25 @@ export class LiveRun {
     await drafts.propose(session, end.outcome !== 'completed', record.job({ type: 'finish', end }));
   }
 
+  private serveTools(definitions: HostTool[]): HostTools | undefined {
+    if (definitions.length === 0) return undefined;
+    return {
+      definitions,
+      call: async (name, input, signal) => {
+        const tool = definitions.find((known) => known.name === name);
+        if (!tool) return { ok: false, text: 'There is no such tool.' };
+        return this.turn?.callTool(tool, input, signal) ?? { ok: false, text: TURN_OVER };
+      },
+    };
+  }
+
   /** The driver keeps one host for all of its turns. */
   private host(): AgentHost {
     return {
       delta: (delta) => this.turn?.delta(delta),
       itemStarted: (item) => this.turn?.itemStarted(item),
       itemCompleted: (item) => this.turn?.itemCompleted(item),
-      permit: async (call, signal) =>
-        this.turn?.permit(call, signal) ?? { allowed: false, reason: 'The turn is over.' },
+      permit: async (call, signal) => this.turn?.permit(call, signal) ?? { allowed: false, reason: TURN_OVER },
     };
   }
 }

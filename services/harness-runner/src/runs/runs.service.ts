@@ -5,13 +5,13 @@ import { KeyedMutex, type Log, type Settings } from '@harness/platform';
 import { findProfile } from '@harness/policy';
 import { runRows } from '@harness/read-models';
 import { NO_TERMS, runs, type Run } from '@harness/runs';
-import { toolNames } from '@harness/runtimes';
 import { createExecutor } from '@harness/sandbox';
 import { InjectLog, InjectSettings } from '@harness/service';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { and, eq, ne } from 'drizzle-orm';
 import { DraftsService } from '../proposals/drafts.service.js';
 import { ReadinessService } from '../readiness/readiness.service.js';
+import { offeredTools } from '../tools/toolset.js';
 import { LiveRun, type Workshop } from './live-run.js';
 import { RunRecord } from './run-record.js';
 
@@ -73,7 +73,7 @@ export class RunsService implements OnApplicationBootstrap, OnModuleDestroy {
     // A run whose agent has left the registry is claimed all the same, so that it fails with the reason.
     const runtime = this.workshop.readiness.registry.runtimes.find((known) => known.id === spec.agent);
     const terms = runtime
-      ? { wire: runtime.wire, tools: toolNames(runtime, findProfile(spec.profile)), bounds: runtime.bounds }
+      ? { wire: runtime.wire, tools: offeredTools(runtime, findProfile(spec.profile)), bounds: runtime.bounds }
       : NO_TERMS;
     const claim = { type: 'claim', runner: this.drafts.runner, holder: this.lease.holder, terms } as const;
     const { state, events } = await this.dispatcher.run(session, (work) => work.decide(runs, id, claim));

@@ -1,4 +1,4 @@
-import type { Agent, AgentHost, Verdict } from '@harness/agents';
+import type { Agent, AgentHost, ToolResult, Verdict } from '@harness/agents';
 import {
   describeShortfall,
   failureOf,
@@ -11,21 +11,30 @@ import {
   type ToolCallItem,
   type ToolOperation,
 } from '@harness/contracts';
-import { digestOf, judge, type Rules } from '@harness/policy';
+import { digestOf, judge, type Facts, type Rules } from '@harness/policy';
 import type { RunTurn, TurnEnd } from '@harness/runs';
 import type { Spender } from '../models/model-relay.js';
+import type { DraftView } from '../tools/draft-view.js';
+import type { HostTool } from '../tools/host-tool.js';
+import { runTool } from '../tools/run-tool.js';
 import type { JournalEvent } from './journal.aggregate.js';
 import { Questions } from './questions.js';
 import type { RunRecord } from './run-record.js';
 
 /** A larger piece of text reaches readers with its item, since the bus has a limit. */
 const MAX_DELTA_CHARS = 100_000;
+export const TURN_OVER = 'The turn is over.';
 const MAX_TIMER_MS = 2 ** 31 - 1;
+
+type Call = { item: string; operation: ToolOperation };
 
 export interface TurnContext {
   record: RunRecord;
   rules: Rules;
   agent: Agent;
+  draft: DraftView;
+  /** By the names that the model sees. */
+  host_tools: Map<string, HostTool>;
   deletesUsersFile(paths: string[]): Promise<boolean>;
   broadcast(delta: Delta): void;
 }
@@ -35,6 +44,7 @@ export class Turn implements AgentHost, Spender {
   private readonly questions: Questions;
   private readonly over = new AbortController();
   private readonly approvalOf = new Map<string, string>();
+  private readonly hostCalls = new Set<Promise<unknown>>();
   /** Why the host ended the turn. */
   private failure?: Failure;
   private lastRefusal?: Failure;
@@ -62,6 +72,7 @@ export class Turn implements AgentHost, Spender {
     } finally {
       clearTimeout(this.timer);
       this.over.abort();
+      await Promise.all(this.hostCalls);
     }
   }
 
@@ -77,32 +88,37 @@ export class Turn implements AgentHost, Spender {
   }
 
   itemStarted(item: ToolCallItem): void {
-    this.write({ type: 'item.started', data: { turn: this.id, item } });
+    if (!this.isEcho(item.operation)) this.recordStart(item);
   }
 
   itemCompleted(item: Item): void {
-    this.write({ type: 'item.completed', data: { turn: this.id, item } });
-    const approval = this.approvalOf.get(item.id);
-    if (approval && item.kind === 'tool_call')
-      this.write({ type: 'approval.returned', data: { approval, status: item.status } });
+    if (item.kind !== 'tool_call' || !this.isEcho(item.operation)) this.recordEnd(item);
   }
 
-  async permit({ item, operation }: { item: string; operation: ToolOperation }, signal: AbortSignal): Promise<Verdict> {
-    const { rules, record } = this.context;
-    await this.paused;
-    const deletes_users_file = operation.kind === 'delete' && (await this.context.deletesUsersFile(operation.paths));
-    const verdict = judge(rules, operation, { deletes_users_file });
-    await record.journal({
-      type: 'item.judged',
-      data: { turn: this.id, item, digest: digestOf(operation), ...verdict },
-    });
-    if (verdict.verdict === 'allow') return { allowed: true };
-    if (verdict.verdict === 'refuse') return { allowed: false, reason: verdict.reason };
+  async permit(call: Call, signal: AbortSignal): Promise<Verdict> {
+    const { draft } = this.context;
+    const { kind, paths } = call.operation;
+    if (this.isEcho(call.operation)) return { allowed: true };
+    const real_paths = kind === 'delete' ? [] : await draft.realPaths(paths);
+    return this.decide(call, { real_paths, leaves_draft: !real_paths.every((path) => draft.contains(path)) }, signal);
+  }
 
-    const { approval, approved, reason } = await this.questions.ask({ reason: verdict.reason, operation }, signal);
-    if (!approved) return { allowed: false, reason: reason ? `The user refused: ${reason}` : 'The user refused.' };
-    this.approvalOf.set(item, approval);
-    return { allowed: true };
+  /** The turn does not end before the call is on record. */
+  async callTool(tool: HostTool, input: unknown, caller: AbortSignal): Promise<ToolResult> {
+    const signal = AbortSignal.any([caller, this.over.signal]);
+    if (signal.aborted) return { ok: false, text: TURN_OVER };
+    const result = runTool(tool, input, {
+      draft: this.context.draft,
+      itemStarted: (item) => this.recordStart(item),
+      itemCompleted: (item) => this.recordEnd(item),
+      decide: async (call, facts) => {
+        const verdict = await this.decide(call, facts, signal);
+        return signal.aborted ? { allowed: false, reason: TURN_OVER } : verdict;
+      },
+    });
+    this.context.agent.excuse(result);
+    this.hostCalls.add(result);
+    return result.finally(() => this.hostCalls.delete(result));
   }
 
   spend(send: () => Promise<void>): Promise<void> {
@@ -123,6 +139,42 @@ export class Turn implements AgentHost, Spender {
   refused({ failure, final }: ProxyRefusal): void {
     this.lastRefusal = failure;
     if (final) this.fail(failure);
+  }
+
+  /** An agent reports its calls to the MCP server too. They are judged and recorded once, when they arrive there. */
+  private isEcho({ tool }: ToolOperation): boolean {
+    return this.context.host_tools.has(tool);
+  }
+
+  private recordStart(item: ToolCallItem): void {
+    this.write({ type: 'item.started', data: { turn: this.id, item } });
+  }
+
+  private recordEnd(item: Item): void {
+    this.write({ type: 'item.completed', data: { turn: this.id, item } });
+    const approval = this.approvalOf.get(item.id);
+    if (approval && item.kind === 'tool_call')
+      this.write({ type: 'approval.returned', data: { approval, status: item.status } });
+  }
+
+  private async decide({ item, operation }: Call, facts: Partial<Facts>, signal: AbortSignal): Promise<Verdict> {
+    const { rules, record } = this.context;
+    await this.paused;
+    // A patch that deletes one file may edit others.
+    const gone = operation.paths.filter((path) => !operation.diffs?.some((diff) => diff.path === path));
+    const deletes_users_file = operation.kind === 'delete' && (await this.context.deletesUsersFile(gone));
+    const verdict = judge(rules, operation, { ...facts, deletes_users_file });
+    await record.journal({
+      type: 'item.judged',
+      data: { turn: this.id, item, digest: digestOf(operation), ...verdict },
+    });
+    if (verdict.verdict === 'allow') return { allowed: true };
+    if (verdict.verdict === 'refuse') return { allowed: false, reason: verdict.reason };
+
+    const { approval, approved, reason } = await this.questions.ask({ reason: verdict.reason, operation }, signal);
+    if (!approved) return { allowed: false, reason: reason ? `The user refused: ${reason}` : 'The user refused.' };
+    this.approvalOf.set(item, approval);
+    return { allowed: true };
   }
 
   private async decideOnMore(operation: BudgetOperation): Promise<void> {

@@ -1,0 +1,96 @@
+import { posix } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { HarnessError } from '@harness/contracts';
+import type { Sandbox } from '@harness/sandbox';
+import readBody from 'raw-body';
+
+export const MAX_FILE_BYTES = 4 * 2 ** 20;
+const TIMEOUT_SECONDS = '30';
+
+/**
+ * A draft as its sandbox sees it. Every operation is a process in there, so a link that the agent made can lead
+ * nowhere that the agent could not go itself.
+ */
+export class DraftView {
+  constructor(
+    private readonly sandbox: Sandbox,
+    private readonly place: { mount_at: string; cwd: string },
+  ) {}
+
+  get cwd(): string {
+    return this.place.cwd;
+  }
+
+  contains(realPath: string): boolean {
+    return `${realPath}/`.startsWith(`${this.place.mount_at}/`);
+  }
+
+  /** Where these paths lead, links followed. They need not exist. */
+  async realPaths(paths: string[]): Promise<string[]> {
+    return paths.length === 0 ? [] : entriesOf(await this.run('realpath -mz -- "$@"', paths));
+  }
+
+  /** Throws unless the path leads to somewhere in the draft. */
+  async locate(path: string): Promise<string> {
+    const [real = ''] = await this.realPaths([path]);
+    if (this.contains(real)) return real;
+    throw new HarnessError('forbidden', `${path} is outside the project. Use a path under ${this.place.mount_at}.`);
+  }
+
+  async exists(path: string): Promise<boolean> {
+    return (await this.run('[ ! -e "$1" ] || echo yes', [path])).length > 0;
+  }
+
+  /** Throws unless it is a file of UTF-8 text, which alone can be written back unharmed. */
+  async read(path: string): Promise<string> {
+    const script = `[ -f "$1" ] || { echo "There is no file $1." >&2; exit 1; }; head -c ${MAX_FILE_BYTES + 1} -- "$1"`;
+    const bytes = await this.run(script, [path]);
+    const content = bytes.toString();
+    if (bytes.includes(0) || !bytes.equals(Buffer.from(content)))
+      throw new HarnessError('invalid_input', `${path} is not UTF-8 text, so this tool cannot open it.`);
+    return content;
+  }
+
+  /** The file changes by one rename, and keeps its mode. Without `replace`, one that is there stays as it is. */
+  async write(path: string, content: string, { replace }: { replace: boolean }): Promise<void> {
+    const script = `set -e; mkdir -p -- "$2"; new="$2/.harness-$$"; trap 'rm -f -- "$new"' EXIT
+      cat > "$new"; [ $(wc -c < "$new") = "$3" ]
+      ${replace ? 'chmod --reference="$1" -- "$new"; mv -fT' : 'ln -T'} -- "$new" "$1"`;
+    await this.run(script, [path, posix.dirname(path), String(Buffer.byteLength(content))], content);
+  }
+
+  async remove(path: string): Promise<void> {
+    await this.run('rm -- "$1"', [path]);
+  }
+
+  /** The regular files at or under a path, sorted, without git's own and installed packages. */
+  async list(path: string): Promise<string[]> {
+    const script = `find "$1" ! -samefile "$1" \\( -name .git -o -name node_modules \\) -prune -o -type f -print0`;
+    return entriesOf(await this.run(script, [path])).sort();
+  }
+
+  /** The first lines that match, each as `path:line:text`. */
+  async search(pattern: string, paths: string[], max_lines: number): Promise<string[]> {
+    const script = `grep -E -e "$1" /dev/null; [ $? = 1 ] || exit 1
+      xargs -0r grep -EHIns -e "$1" -- | head -n "$2" | cut -c 1-500`;
+    const found = await this.run(script, [pattern, String(max_lines)], paths.join('\0'));
+    return found.toString().split('\n').slice(0, -1);
+  }
+
+  private async run(script: string, args: string[], input = ''): Promise<Buffer> {
+    const argv = ['timeout', TIMEOUT_SECONDS, 'sh', '-c', script, 'sh', ...args];
+    const { stdin, stdout, stderr, exited } = await this.sandbox.spawn({ argv, cwd: this.cwd, env: {} });
+    stdin.end(input);
+    const output = readBody(stdout, { limit: MAX_FILE_BYTES }).catch(() => {
+      stdout.resume();
+      throw new HarnessError('too_large', `${args[0]} holds more than this tool's limit of ${MAX_FILE_BYTES} bytes.`);
+    });
+    const [bytes, complaint, code] = await Promise.all([output, text(stderr), exited]);
+    if (code === 0) return bytes;
+    throw new HarnessError('invalid_input', complaint.trim().slice(0, 1000) || 'The operation did not finish.');
+  }
+}
+
+function entriesOf(bytes: Buffer): string[] {
+  return bytes.toString().split('\0').slice(0, -1);
+}
