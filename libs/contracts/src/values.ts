@@ -17,5 +17,5 @@ export interface Caller {
   name: string;
 }
 
-export const provider = z.enum(['anthropic']);
+export const provider = z.enum(['anthropic', 'openai', 'google', 'compatible']);
 export type Provider = z.infer<typeof provider>;

@@ -1,5 +1,6 @@
 import { calcPrice, findProvider } from '@pydantic/genai-prices';
-import { anthropic, costOf, parseModel, priceOf, quote } from './index.js';
+import { admitted as admit, URLS } from '../../../test/support/wire.js';
+import { costOf, parseModel, priceOf, quote } from './index.js';
 
 const none = {
   input_tokens: 0,
@@ -13,7 +14,7 @@ const sonnet = priceOf('anthropic/claude-sonnet-4-6', {});
 
 function request(bytes, fields = {}) {
   const body = { max_tokens: 128_000, messages: [{ role: 'user', content: 'a'.repeat(bytes) }], ...fields };
-  return anthropic.admit(Buffer.from(JSON.stringify(body)), { model: 'claude-sonnet-4-6', tools: [] });
+  return admit(URLS.anthropic, body);
 }
 
 test('a model is named with its provider', () => {

@@ -1,5 +1,6 @@
-import type { AdmittedRequest, Usage } from './format.js';
+import type { Outbound } from './format.js';
 import type { Price, Rates } from './prices.js';
+import type { Usage } from './usage.js';
 
 /** A request that can be billed in one of these classes can be billed in those before it. */
 const INPUT_CLASSES = ['cache_read_tokens', 'input_tokens', 'cache_write_tokens', 'cache_write_1h_tokens'] as const;
@@ -35,7 +36,7 @@ export function costOf(usage: Usage, price: Price): number {
  * The bound on input is about four times the truth for prose, and far more for a PDF. When the money is too short for
  * it, pass the provider's own count of `encodeCount()`. Providers call that a close estimate, so it gets a margin.
  */
-export function quote(request: AdmittedRequest, price: Price, countedTokens = Infinity): Quote {
+export function quote(request: Outbound, price: Price, countedTokens = Infinity): Quote {
   const { worst, min_output_tokens } = request;
   const tokens = Math.min(inputTokensOf(worst), Math.ceil(countedTokens * 1.05) + 1000);
   const classes = INPUT_CLASSES.slice(0, INPUT_CLASSES.findLastIndex((name) => worst[name] > 0) + 1);

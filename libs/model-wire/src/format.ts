@@ -1,66 +1,63 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import type { Failure } from '@harness/contracts';
+import type { Provider } from '@harness/contracts';
+import type { Conversation } from './pivot/conversation.js';
+import type { Decoder, ReplyWriter } from './pivot/reply.js';
+import type { Rules } from './rules.js';
+import type { Usage } from './usage.js';
 
-/** Each token is in exactly one class. */
-export interface Usage {
-  /** Input that was neither read from the cache nor written to it. */
-  input_tokens: number;
-  /** Written for five minutes. */
-  cache_write_tokens: number;
-  cache_write_1h_tokens: number;
-  cache_read_tokens: number;
-  output_tokens: number;
+/** The model that a session runs on. */
+export interface Backend {
+  provider: Provider;
+  /** The provider's own name for it. */
+  model: string;
+  rules: Rules;
 }
 
-export interface AdmittedRequest {
-  streamed: boolean;
-  dropped_tools: string[];
-  /** An upper bound on input, all in the dearest class that the request can be billed at, and its `max_tokens`. */
+export interface Post {
+  /** Below the API's version. */
+  path: string;
+  body: Buffer;
+}
+
+/** A request in the provider's format, ready to be priced and sent. */
+export interface Outbound {
+  /** An upper bound on input, all in the dearest class that the request can be billed at, and its output limit. */
   worst: Usage;
-  /** The lowest useful `max_tokens`: a floor above the thinking budget, and never above the request's own. */
+  /** The lowest useful output limit: a floor above the thinking budget, and never above the request's own. */
   min_output_tokens: number;
-  /** The body to send. */
-  encode(max_tokens?: number): Buffer;
-  /** The body with which the provider counts this request's input, free of charge. */
-  encodeCount(): Buffer;
+  /** A fair guess at the input, which is no bound. */
+  estimated_input_tokens: number;
+  encode(max_output_tokens: number): Post;
+  /** The request with which the provider counts this one's input, free of charge. */
+  encodeCount?: () => Post;
 }
 
-/** Watches the bytes of a successful reply go by. It never throws. */
-export interface Meter {
-  feed(chunk: Buffer): void;
-  /** Known as soon as the provider has said it. Its `output_tokens` is 0. */
-  readonly input: Usage | undefined;
-  /** Call at the end. Undefined unless the provider's final usage was seen. */
-  final(): Usage | undefined;
-  /** The reply is whole, or the provider ended it with an error event. */
-  readonly ended: boolean;
-  /**
-   * At least the output tokens that have gone by. It counts bytes, so cap it at `max_tokens`.
-   * Thinking that the provider hides is counted only when its signature arrives.
-   */
-  readonly output_seen: number;
+/** The side of a format that faces an agent. Its checks throw plain errors, which name what is at fault. */
+export interface AgentFormat<Request = unknown> {
+  /** Admits only what is known to keep the provider off the web, away from stored data, and at the listed price. */
+  parse(json: unknown, url: string): { request: Request; streamed: boolean };
+  /** Takes out each tool that is not allowed or that the provider would run itself, and returns their names. */
+  narrow(request: Request, allowed: string[]): string[];
+  read(request: Request): Conversation;
+  writer(request: Request, id: string, now_ms: number): ReplyWriter;
+  countReply(input_tokens: number): object;
+  errorReply(status: number, message: string): object;
 }
 
-export interface ProviderError {
-  failure: Failure;
-  retryable: boolean;
-  retry_after_ms?: number;
+/** The side of a format that faces a provider. */
+export interface ProviderFormat<Request = unknown> {
+  /** The start of every path. */
+  version: string;
+  headers(key: string, agentHeaders: IncomingHttpHeaders): Record<string, string>;
+  /** Always asks for a stream, from which a whole reply can be made as well. */
+  write(conversation: Conversation, backend: Backend): Request;
+  /** Forces the backend's model, and an output limit. */
+  prepare(request: Request, backend: Backend): Outbound;
+  decoder: Decoder;
 }
 
-/** All that the model proxy needs to know of one wire format. */
-export interface WireFormat {
-  max_request_bytes: number;
-  /**
-   * Checks an agent's request for a reply or a token count. Forces `model`, the provider's own name for it, and drops
-   * each tool that is not in `tools`. Throws `too_large` or `invalid_input`.
-   */
-  admit(body: Buffer, options: { model: string; tools: string[] }): AdmittedRequest;
-  /** All the headers to send to the provider. */
-  headers(agentHeaders: IncomingHttpHeaders, key: string): Record<string, string>;
-  /** A failure as the agent's client expects it. */
-  error(failure: Failure): { status: number; body: string };
-  /** Ends a stream that was cut, at any byte, with an error that the agent will retry. */
-  streamError(message: string): string;
-  readError(status: number, headers: IncomingHttpHeaders, body: string): ProviderError;
-  meter(streamed: boolean): Meter;
+/** Both sides, so that a request can pass through. */
+export interface WireFormat<Request> extends AgentFormat<Request>, ProviderFormat<Request> {
+  /** The usage in a reply that was not streamed. */
+  usageOf(reply: unknown): Usage | undefined;
 }

@@ -1,5 +1,11 @@
-export { anthropic } from './anthropic/index.js';
+export * from './admit.js';
 export * from './cost.js';
-export type * from './format.js';
+export { readError, type ProviderError } from './errors.js';
+export type { Backend, Post } from './format.js';
 export { parseModel } from './models.js';
 export * from './prices.js';
+export { apiUrl, headersFor, readCount } from './providers.js';
+export type { ReplyPipe } from './reply-pipe.js';
+export * from './routes.js';
+export { backendOf } from './rules.js';
+export type { Usage } from './usage.js';

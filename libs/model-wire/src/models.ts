@@ -1,5 +1,5 @@
 import { HarnessError, oneLine, provider as providers, visible, type Provider } from '@harness/contracts';
-import { calcPrice, type ModelPrice } from '@pydantic/genai-prices';
+import { calcPrice, type MatchLogic, type ModelPrice } from '@pydantic/genai-prices';
 import { LRUCache } from 'lru-cache';
 
 /** What the offline catalogue knows of a model. */
@@ -26,7 +26,11 @@ export function parseModel(name: string): { provider: Provider; model: string } 
 
 /** `claude-opus-4-0` and `claude-opus-4-20250514` are one model. */
 function withoutRelease(model: string): string {
-  return model.replace(/-(\d{8}|latest|0)$/, '');
+  return model.replace(/-(\d{4}-?\d\d-?\d\d|latest|0)$/, '');
+}
+
+function isAlias(match: MatchLogic, model: string): boolean {
+  return 'or' in match ? match.or.some((each) => isAlias(each, model)) : 'equals' in match && match.equals === model;
 }
 
 /** The catalogue also matches by prefix, which would give an unknown model the price of a namesake. That is no listing. */
@@ -35,7 +39,8 @@ export function listingOf(provider: Provider, model: string): Listing {
   let listing = listings.get(key);
   if (!listing) {
     const found = calcPrice({}, model, { providerId: provider });
-    const exact = found && withoutRelease(found.model.id) === withoutRelease(model);
+    const exact =
+      found && (withoutRelease(found.model.id) === withoutRelease(model) || isAlias(found.model.match, model));
     listing = exact ? { prices: found.model_price, context_window: found.model.context_window } : {};
     listings.set(key, listing);
   }

@@ -1,8 +1,8 @@
 import { HarnessError } from '@harness/contracts';
 import type { Settings } from '@harness/platform';
 import type { ModelPrice } from '@pydantic/genai-prices';
-import type { Usage } from './format.js';
 import { listingOf, parseModel } from './models.js';
+import type { Usage } from './usage.js';
 
 /** Whole pico-dollars for one token of each class. Nano-dollars are too coarse for a rate such as $0.0125 a million. */
 export type Rates = Record<keyof Usage, number>;
@@ -39,7 +39,7 @@ function listedRates(prices: ModelPrice, aboveInputTokens: number): Rates {
     input: rate('input')!,
     output: rate('output')!,
     cache_read: rate('cache_read'),
-    cache_write: rate('cache_write'),
+    cache_write: rate('cache_write') ?? rate('input'),
     cache_write_1h: rate('cache_write_1h'),
   });
 }
@@ -51,11 +51,17 @@ export function priceOf(name: string, overrides: Settings['prices']): Price {
   if (own) return { picos: ratesOf(own), tiers: [] };
 
   const { prices } = listingOf(provider, model);
-  if (prices?.input_mtok === undefined || prices.output_mtok === undefined)
+  // A model that answers in images or sound bills those at rates that a reservation does not cover.
+  if (
+    prices?.input_mtok === undefined ||
+    prices.output_mtok === undefined ||
+    prices.output_image_mtok ||
+    prices.output_audio_mtok
+  )
     throw new HarnessError(
       'unpriced_model',
       `${name} has no known price, so a budget cannot hold it. Check the name, or add [prices."${name}"] to ` +
-        'config.toml with input, output, cache_read and cache_write, in US dollars per million tokens.',
+        'config.toml with input, output, cache_read and cache_write, in US dollars per million tokens. A local model can have input = 0 and output = 0.',
     );
   const starts = Object.values(prices).flatMap((price) =>
     typeof price === 'object' ? price.tiers.map(({ start }) => start) : [],

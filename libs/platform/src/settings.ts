@@ -14,6 +14,28 @@ const path = z
 const count = z.coerce.number().int().positive();
 const amount = z.coerce.number().positive();
 const perMillion = z.number().min(0);
+const address = z.url({ protocol: /^https?$/ });
+const api_key = z.string().optional();
+
+const modelRules = z
+  .strictObject({
+    /** The most that the model can write in one reply. */
+    max_output_tokens: count,
+    /** The limit for a request that names none. */
+    default_output_tokens: count,
+    context_tokens: count,
+    /** The most that one image can cost. */
+    image_tokens: count,
+    /** How the model is asked to think: not at all, with a number of tokens, or with a level. */
+    thinking: z.enum(['none', 'budget', 'effort']),
+    /** Whether it takes a temperature and the like. */
+    sampling: z.boolean(),
+    /** Whether it can be made to call a tool. */
+    forced_tools: z.boolean(),
+    /** What a Chat Completions server calls the output limit. */
+    limit_field: z.enum(['max_tokens', 'max_completion_tokens']),
+  })
+  .partial();
 
 const schema = z.strictObject({
   port: count.max(65_535).default(8790),
@@ -67,9 +89,15 @@ const schema = z.strictObject({
     })
     .prefault({}),
   folder: z.strictObject({ max_files: count.default(500_000), max_megabytes: amount.default(10_000) }).prefault({}),
-  anthropic: z
-    .strictObject({ api_key: z.string().optional(), base_url: z.url().default('https://api.anthropic.com') })
+  anthropic: z.strictObject({ api_key, base_url: address.default('https://api.anthropic.com') }).prefault({}),
+  openai: z.strictObject({ api_key, base_url: address.default('https://api.openai.com/v1') }).prefault({}),
+  google: z
+    .strictObject({ api_key, base_url: address.default('https://generativelanguage.googleapis.com') })
     .prefault({}),
+  /** Any server that speaks Chat Completions. */
+  compatible: z.strictObject({ api_key, base_url: address.optional() }).prefault({}),
+  /** By `PROVIDER/MODEL`, or by a start of that and `*`. */
+  models: z.record(z.string(), modelRules).default({}),
   /** US dollars per million tokens, by `PROVIDER/MODEL`. */
   prices: z
     .record(

@@ -58,7 +58,7 @@ export interface RunBounds {
 export interface RunTerms {
   /** The format in which its agent calls the model. */
   wire: 'anthropic' | 'openai' | 'gemini';
-  /** The names of the tools that the model may be offered. */
+  /** The names of the tools that the model may be offered. One in a namespace is `NAMESPACE__NAME`. */
   tools: string[];
   bounds: RunBounds;
 }

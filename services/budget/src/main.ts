@@ -1,4 +1,4 @@
-import { anthropic } from '@harness/model-wire';
+import { MAX_REQUEST_BYTES } from '@harness/model-wire';
 import { requireSetting } from '@harness/platform';
 import { launchHttp, runService } from '@harness/service';
 import { KeysModule } from './keys/keys.module.js';
@@ -12,7 +12,7 @@ await runService({
   modules: [KeysModule, LedgerModule, ProxyModule],
   launch: launchHttp({
     port: (settings) => Number(new URL(requireSetting(settings, 'proxy_url')).port),
-    max_body_bytes: anthropic.max_request_bytes,
+    max_body_bytes: MAX_REQUEST_BYTES,
     configure(app) {
       const fastify = app.getHttpAdapter().getInstance();
       fastify.removeAllContentTypeParsers();

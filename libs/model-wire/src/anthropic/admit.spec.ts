@@ -1,4 +1,5 @@
-import { anthropic, inputTokensOf } from '../index.js';
+import { admitted, bodyOf, URLS } from '../../../../test/support/wire.js';
+import { headersFor, inputTokensOf } from '../index.js';
 
 const user = (content) => ({ role: 'user', content });
 const tool = (name, fields = {}) => ({ name, input_schema: { type: 'object' }, ...fields });
@@ -9,9 +10,9 @@ const inline = (length) => ({ type: 'base64', media_type: 'x', data: 'A'.repeat(
 const saying = (...blocks) => ({ messages: [user(blocks)] });
 const base = { model: 'claude-opus-5', max_tokens: 32_000, messages: [user('Hi')] };
 
-const admitText = (json, model = 'claude-sonnet-4-6') => anthropic.admit(Buffer.from(json), { model, tools: ['Read'] });
+const admitText = (json, model = 'claude-sonnet-4-6') => admitted(URLS.anthropic, json, `anthropic/${model}`, ['Read']);
 const admit = (fields = {}, model?) => admitText(JSON.stringify({ ...base, ...fields }), model);
-const sent = (fields) => JSON.parse(admit(fields).encode().toString());
+const sent = (fields) => bodyOf(admit(fields));
 const bound = (fields, model?) => inputTokensOf(admit(fields, model).worst);
 const refusal = (words) => expect.objectContaining({ code: 'invalid_input', message: expect.stringContaining(words) });
 const forced = { ...base, model: 'claude-sonnet-4-6', service_tier: 'standard_only' };
@@ -44,13 +45,12 @@ describe('the body that is sent', () => {
   });
 
   test('can have a lower max_tokens', () => {
-    expect(JSON.parse(admit().encode(5000).toString())).toEqual({ ...forced, max_tokens: 5000 });
+    expect(bodyOf(admit(), 5000)).toEqual({ ...forced, max_tokens: 5000 });
   });
 
   test('has only the input when tokens are counted', () => {
     const input = { model: forced.model, messages: base.messages };
-    expect(sent({ max_tokens: undefined })).toEqual(input);
-    expect(JSON.parse(admit({ stream: true, temperature: 1 }).encodeCount().toString())).toEqual(input);
+    expect(JSON.parse(admit({ stream: true, temperature: 1 }).encodeCount().body.toString())).toEqual(input);
   });
 
   test('has nothing that changes the price', () => {
@@ -78,8 +78,8 @@ describe('the body that is sent', () => {
     const request = admitText(`{"max_tokens":128000,${JSON.stringify({ ...base, max_tokens: 7 }).slice(1)}`);
     expect(
       request
-        .encode()
-        .toString()
+        .encode(7)
+        .body.toString()
         .match(/"max_tokens":\d+/g),
     ).toEqual(['"max_tokens":7']);
   });
@@ -113,7 +113,7 @@ describe('a request is refused', () => {
   });
 
   test('when it is nested without end', () => {
-    const nested = `${JSON.stringify(base).slice(0, -1)},"output_config":${'['.repeat(1e5)}${']'.repeat(1e5)}}`;
+    const nested = `${JSON.stringify(base).slice(0, -1)},"output_config":{"a":${'['.repeat(1e5)}${']'.repeat(1e5)}}}`;
     expect(() => admitText(nested)).toThrow(refusal('was refused'));
   });
 
@@ -186,7 +186,7 @@ describe('the worst case', () => {
 test("the provider gets the host's key, and none of the agent's dearer betas or other headers", () => {
   const betas = 'effort-2025-11-24, fast-mode-2026-02-01,context-1m-2025-08-07,Fast-Mode-2026-02-01';
   const agent = { 'x-api-key': 'fake', authorization: 'Bearer a', cookie: 'a', 'anthropic-beta': betas };
-  expect(anthropic.headers(agent, 'real')).toEqual({
+  expect(headersFor('anthropic', 'real', agent)).toEqual({
     'content-type': 'application/json',
     'accept-encoding': 'identity',
     'anthropic-version': '2023-06-01',

@@ -1,16 +1,29 @@
+import { check } from '../allowlist.js';
 import type { WireFormat } from '../format.js';
-import { admit, MAX_REQUEST_BYTES } from './admit.js';
-import { error, readError, streamError } from './errors.js';
 import { headers } from './headers.js';
-import { meter } from './meter.js';
+import { narrow } from './narrow.js';
+import { prepare } from './prepare.js';
+import { decoder, usageOf } from './read-reply.js';
+import { read } from './read-request.js';
+import { request as schema, type Request } from './request.js';
+import { errorReply, writer } from './write-reply.js';
+import { write } from './write-request.js';
 
 /** The Anthropic Messages API. */
-export const anthropic: WireFormat = {
-  max_request_bytes: MAX_REQUEST_BYTES,
-  admit,
+export const anthropic: WireFormat<Request> = {
+  parse(json) {
+    const request = check(schema, json);
+    return { request, streamed: request.stream ?? false };
+  },
+  narrow,
+  read,
+  writer,
+  countReply: (input_tokens) => ({ input_tokens }),
+  errorReply,
+  version: '/v1',
   headers,
-  error,
-  streamError,
-  readError,
-  meter,
+  write,
+  prepare,
+  decoder,
+  usageOf,
 };

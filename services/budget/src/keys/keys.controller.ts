@@ -21,6 +21,6 @@ export class KeysController {
   @OnQuery('budget.check_model')
   async checkModel(@Args() { model }: ArgsOf<'budget.check_model'>): Promise<void> {
     priceOf(model, this.settings.prices);
-    await this.keys.get(parseModel(model).provider);
+    await this.keys.accessTo(parseModel(model).provider);
   }
 }

@@ -14,11 +14,23 @@ export class KeysService {
     this.directory = join(settings.home, 'keys');
   }
 
-  async get(provider: Provider): Promise<string> {
+  /** Throws `invalid_settings` or `no_key`. A local server may need no key. */
+  async accessTo(provider: Provider): Promise<{ base_url: string; key: string | undefined }> {
+    const { base_url, api_key } = this.settings[provider];
+    if (base_url !== undefined) return { base_url, key: api_key ?? (await this.stored(provider)) };
+    throw new HarnessError(
+      'invalid_settings',
+      `The host has no address for ${provider} models. Set HARNESS_${provider.toUpperCase()}_BASE_URL ` +
+        '(for Ollama, to http://127.0.0.1:11434/v1) and restart the host.',
+    );
+  }
+
+  private async stored(provider: Provider): Promise<string | undefined> {
     try {
-      return this.settings[provider].api_key ?? (await readFile(join(this.directory, provider), 'utf8'));
+      return await readFile(join(this.directory, provider), 'utf8');
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
+      if (provider === 'compatible') return undefined;
       throw new HarnessError('no_key', `The host has no ${provider} API key. Run "harness auth set ${provider}".`);
     }
   }

@@ -1,8 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Provider } from '@harness/contracts';
-import { anthropic } from '@harness/model-wire';
-import type { Settings } from '@harness/platform';
-import { InjectSettings } from '@harness/service';
+import { apiUrl, headersFor, type Post } from '@harness/model-wire';
 import { Injectable } from '@nestjs/common';
 import { EnvHttpProxyAgent, request, type Dispatcher } from 'undici';
 import { KeysService } from '../keys/keys.service.js';
@@ -10,24 +8,22 @@ import { KeysService } from '../keys/keys.service.js';
 const SILENCE_MS = 600_000;
 
 export type ProviderResponse = Dispatcher.ResponseData;
-export type Post = (path: string, body: Buffer, signal: AbortSignal) => Promise<ProviderResponse>;
+export type Send = (post: Post, signal: AbortSignal) => Promise<ProviderResponse>;
 
 /** The only code that puts a key on the wire. It follows no redirect and tries nothing twice. */
 @Injectable()
 export class ProviderClient {
   private readonly dispatcher = new EnvHttpProxyAgent({ headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS });
 
-  constructor(
-    private readonly keys: KeysService,
-    @InjectSettings() private readonly settings: Settings,
-  ) {}
+  constructor(private readonly keys: KeysService) {}
 
-  /** Throws `no_key`. */
-  async connect(provider: Provider, agentHeaders: IncomingHttpHeaders): Promise<Post> {
-    const headers = anthropic.headers(agentHeaders, await this.keys.get(provider));
-    const base = this.settings[provider].base_url.replace(/(\/v1)?\/*$/, '');
+  /** Throws `invalid_settings` or `no_key`. */
+  async connect(provider: Provider, agentHeaders: IncomingHttpHeaders): Promise<Send> {
+    const { base_url, key } = await this.keys.accessTo(provider);
+    const headers = headersFor(provider, key, agentHeaders);
+    const base = apiUrl(provider, base_url);
     const { dispatcher } = this;
-    return (path, body, signal) => request(base + path, { method: 'POST', headers, body, signal, dispatcher });
+    return ({ path, body }, signal) => request(base + path, { method: 'POST', headers, body, signal, dispatcher });
   }
 }
 

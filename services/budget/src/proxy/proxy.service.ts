@@ -1,33 +1,39 @@
 import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describeShortfall, messageOf } from '@harness/contracts';
+import { describeShortfall, messageOf, type Provider } from '@harness/contracts';
 import { Dispatcher } from '@harness/event-store';
 import {
-  anthropic,
+  admit,
+  backendOf,
   inputTokensOf,
-  parseModel,
   priceOf,
   quote,
+  readCount,
+  readError,
   type AdmittedRequest,
   type Price,
   type ProviderError,
+  type Route,
 } from '@harness/model-wire';
-import type { Settings } from '@harness/platform';
+import type { Log, Settings } from '@harness/platform';
 import { runs } from '@harness/runs';
-import { InjectSettings } from '@harness/service';
+import { InjectLog, InjectSettings } from '@harness/service';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import { LedgerService, requireSpender, type Claim, type Reserved } from '../ledger/ledger.service.js';
-import { neverSent, ProviderClient, type Post, type ProviderResponse } from './provider.client.js';
+import { neverSent, ProviderClient, type ProviderResponse, type Send } from './provider.client.js';
 import { Refusal } from './refusal.js';
 import { relay } from './relay.js';
 
 const MAX_TRIES = 4;
 const FIRST_PAUSE_MS = 500;
 const MAX_PAUSE_MS = 60_000;
+const MAX_LOGGED_BYTES = 1_000_000;
 const FREE = { type: 'settle', charge: { nanos: 0, input_tokens: 0, output_tokens: 0, estimated: false } } as const;
 
 export interface AgentRequest {
   claim: Claim;
+  route: Route;
   headers: IncomingHttpHeaders;
   body: Buffer;
   response: ServerResponse;
@@ -37,27 +43,48 @@ export interface AgentRequest {
 interface Exchange extends AgentRequest {
   request: AdmittedRequest;
   price: Price;
-  post: Post;
+  provider: Provider;
+  send: Send;
   /** Aborts when the agent goes away. */
   signal: AbortSignal;
 }
 
 type FailedTry = ProviderError & { status?: number };
 
-async function failedTry({ statusCode: status, headers, body }: ProviderResponse): Promise<FailedTry> {
-  const error = anthropic.readError(status, headers, await body.text().catch(() => ''));
+async function failedTry(
+  provider: Provider,
+  { statusCode: status, headers, body }: ProviderResponse,
+): Promise<FailedTry> {
+  const error = readError(provider, status, headers, await body.text().catch(() => ''));
   return { ...error, status: error.retryable ? status : undefined };
+}
+
+/** The provider's own count of a request's input. Undefined if it has no counter, as many gateways have not. */
+async function count({ request, provider, send, signal }: Exchange): Promise<number | undefined> {
+  if (!request.encodeCount) return undefined;
+  const reply = await send(request.encodeCount(), signal).catch((error: unknown) => {
+    throw new Refusal({ failure: unreachable(error).failure, final: false });
+  });
+  if (reply.statusCode === 200) return readCount(await reply.body.text());
+  const failed = await failedTry(provider, reply);
+  if (reply.statusCode === 404) return undefined;
+  throw new Refusal({ failure: failed.failure, final: false }, failed);
 }
 
 @Injectable()
 export class ProxyService implements OnModuleDestroy {
   private readonly underWay = new Map<ServerResponse, Promise<unknown>>();
+  private readonly logged = new LRUCache<string, true>({
+    maxSize: MAX_LOGGED_BYTES,
+    sizeCalculation: (_, key) => key.length,
+  });
 
   constructor(
     private readonly dispatcher: Dispatcher,
     private readonly ledger: LedgerService,
     private readonly providers: ProviderClient,
     @InjectSettings() private readonly settings: Settings,
+    @InjectLog() private readonly log: Log,
   ) {}
 
   /** Cuts the requests that are under way, and waits until each has been charged. */
@@ -66,21 +93,19 @@ export class ProxyService implements OnModuleDestroy {
     await Promise.allSettled(this.underWay.values());
   }
 
-  createMessage(given: AgentRequest): Promise<void> {
+  serve(given: AgentRequest): Promise<void> {
+    if (given.route.counts) return this.countTokens(given);
     const done = this.forward(given).finally(() => this.underWay.delete(given.response));
     this.underWay.set(given.response, done);
     return done;
   }
 
   /** Counting is free, so nothing is reserved for it. */
-  async countTokens(given: AgentRequest): Promise<string> {
-    const { request, post, signal } = await this.admit(given);
-    const reply = await post('/v1/messages/count_tokens', request.encode(), signal).catch((error: unknown) => {
-      throw new Refusal({ failure: unreachable(error).failure, final: false });
-    });
-    if (reply.statusCode === 200) return reply.body.text();
-    const failed = await failedTry(reply);
-    throw new Refusal({ failure: failed.failure, final: false }, failed);
+  private async countTokens(given: AgentRequest): Promise<void> {
+    const exchange = await this.admit(given);
+    const tokens = (await count(exchange)) ?? exchange.request.estimated_input_tokens;
+    const body = JSON.stringify(given.route.format.countReply(tokens));
+    given.response.writeHead(200, { 'content-type': 'application/json' }).end(body);
   }
 
   private async forward(given: AgentRequest): Promise<void> {
@@ -103,14 +128,28 @@ export class ProxyService implements OnModuleDestroy {
     given.response.once('close', () => given.response.writableFinished || gone.abort());
     const run = await this.dispatcher.read(runs, given.claim.run);
     requireSpender(run, given.claim.epoch);
-    const { provider, model } = parseModel(run.spec.model);
+    const backend = backendOf(run.spec.model, this.settings.models);
+    const { provider } = backend;
+    const request = admit(given.route, given.body, backend, run.tools);
+    this.logOmissions(run.run, request);
     return {
       ...given,
-      request: anthropic.admit(given.body, { model, tools: run.tools }),
+      request,
+      provider,
       price: priceOf(run.spec.model, this.settings.prices),
-      post: await this.providers.connect(provider, given.headers),
+      send: await this.providers.connect(provider, given.headers),
       signal: gone.signal,
     };
+  }
+
+  /** An agent repeats itself in each request, so this says it once a run. */
+  private logOmissions(run: string, { dropped_tools, left_out }: AdmittedRequest): void {
+    if (dropped_tools.length + left_out.length === 0) return;
+    const omissions = { run, dropped_tools, left_out };
+    const key = JSON.stringify(omissions);
+    if (this.logged.has(key)) return;
+    this.logged.set(key, true);
+    this.log.info(omissions, 'parts of a model request were not sent to the provider');
   }
 
   /** Reserves, sends and settles. Returns what went wrong if the agent has been sent nothing. */
@@ -126,26 +165,26 @@ export class ProxyService implements OnModuleDestroy {
     let reply: ProviderResponse;
     const abandoned = signal.aborted;
     try {
-      reply = await exchange.post('/v1/messages', request.encode(reserved.max_output_tokens), signal);
+      reply = await exchange.send(request.encode(reserved.max_output_tokens), signal);
     } catch (error) {
       await record(abandoned || neverSent(error) ? FREE : { type: 'estimate', output_seen: 0 });
       return unreachable(error);
     }
-    if (reply.statusCode !== 200) return (await Promise.all([failedTry(reply), record(FREE)]))[0];
-    await relay({ from: reply, to: exchange.response, streamed: request.streamed, price, signal, record });
+    if (reply.statusCode !== 200) return (await Promise.all([failedTry(exchange.provider, reply), record(FREE)]))[0];
+    const pipe = request.pipe(reserved.call.replaceAll('-', ''), Date.now());
+    await relay({ from: reply, to: exchange.response, pipe, streamed: request.streamed, price, signal, record });
     return undefined;
   }
 
   /** The bound on input is far above the truth, so before refusing for money it asks the provider for a count. */
-  private async reserve({ claim, request, price, post, signal }: Exchange): Promise<Reserved> {
+  private async reserve(exchange: Exchange): Promise<Reserved> {
+    const { claim, request, price, signal } = exchange;
     const wish = { input_tokens: inputTokensOf(request.worst), dropped_tools: request.dropped_tools };
     const first = await this.ledger.reserve(claim, { ...wish, quote: quote(request, price) }, signal);
     if (!('shortfall' in first) || first.shortfall.limit !== 'max_cost_usd') return first;
 
-    const counted = await post('/v1/messages/count_tokens', request.encodeCount(), signal)
-      .then(async ({ body }) => ((await body.json()) as { input_tokens?: unknown }).input_tokens)
-      .catch(() => undefined);
-    if (typeof counted !== 'number') return first;
+    const counted = await count(exchange).catch(() => undefined);
+    if (counted === undefined) return first;
     return this.ledger.reserve(claim, { ...wish, quote: quote(request, price, counted) }, signal);
   }
 }

@@ -1,5 +1,5 @@
 import { proxyHeaders, type Failure } from '@harness/contracts';
-import { anthropic } from '@harness/model-wire';
+import { errorFor, MAX_REQUEST_BYTES } from '@harness/model-wire';
 import type { Log } from '@harness/platform';
 import { InjectLog, httpFailureOf } from '@harness/service';
 import { Catch, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
@@ -7,7 +7,7 @@ import type { FastifyReply } from 'fastify';
 import { Refusal } from './refusal.js';
 
 /** No later request of the turn can succeed until the user has acted. */
-const FINAL: Failure['code'][] = ['no_key', 'unpriced_model', 'unknown_model'];
+const FINAL: Failure['code'][] = ['no_key', 'invalid_settings', 'unpriced_model', 'unknown_model'];
 
 /** Answers every failure in the agent's own wire format. */
 @Catch()
@@ -18,9 +18,9 @@ export class RefusalFilter implements ExceptionFilter {
     const reply = host.switchToHttp().getResponse<FastifyReply>();
     if (reply.raw.headersSent || reply.raw.destroyed) return void reply.raw.destroy();
     const { refusal, provider } = error instanceof Refusal ? error : this.refusalOf(error);
-    const { status, body } = anthropic.error(refusal.failure);
+    const { status, body } = errorFor(reply.request.url, refusal.failure, provider.status);
     void reply
-      .status(provider.status ?? status)
+      .status(status)
       .type('application/json')
       .headers({
         [proxyHeaders.refusal]: encodeURIComponent(JSON.stringify(refusal)),
@@ -31,7 +31,7 @@ export class RefusalFilter implements ExceptionFilter {
   }
 
   private refusalOf(error: unknown): Refusal {
-    const failure = httpFailureOf(error, anthropic.max_request_bytes, this.log);
+    const failure = httpFailureOf(error, MAX_REQUEST_BYTES, this.log);
     return new Refusal({ failure, final: FINAL.includes(failure.code) });
   }
 }

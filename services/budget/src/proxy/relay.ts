@@ -1,8 +1,12 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
-import { anthropic, costOf, inputTokensOf, type Price, type Usage } from '@harness/model-wire';
+import { costOf, inputTokensOf, type Price, type ReplyPipe, type Usage } from '@harness/model-wire';
 import type { CallCommand } from '../ledger/call.decider.js';
 import type { ProviderResponse } from './provider.client.js';
+import { Refusal } from './refusal.js';
+
+/** Agents give up on a quiet stream, and a model may think for minutes. */
+const KEEP_ALIVE_MS = 1000;
 
 /**
  * Streams the provider's reply to the agent, and settles the call from the usage in it. The last bytes wait for
@@ -11,17 +15,19 @@ import type { ProviderResponse } from './provider.client.js';
 export async function relay(options: {
   from: ProviderResponse;
   to: ServerResponse;
+  pipe: ReplyPipe;
   streamed: boolean;
   price: Price;
   signal: AbortSignal;
   record(command: CallCommand): Promise<void>;
 }): Promise<void> {
-  const { from, to, streamed, price, signal } = options;
-  const meter = anthropic.meter(streamed);
-  const tail: Buffer[] = [];
+  const { from, to, pipe, streamed, price, signal } = options;
   let inputKnown: Promise<void> | undefined;
 
-  to.writeHead(200, { 'content-type': streamed ? 'text/event-stream' : 'application/json' });
+  if (streamed) to.writeHead(200, { 'content-type': 'text/event-stream' });
+  const quiet = streamed
+    ? setInterval(() => to.writableNeedDrain || to.write(pipe.keepAlive()), KEEP_ALIVE_MS)
+    : undefined;
   const learnInput = (input: Usage): Promise<void> =>
     options
       .record({ type: 'learn_input', input: { input_tokens: inputTokensOf(input), input_nanos: costOf(input, price) } })
@@ -29,25 +35,28 @@ export async function relay(options: {
       .catch(() => {});
   try {
     for await (const chunk of from.body as AsyncIterable<Buffer>) {
-      meter.feed(chunk);
-      if (!streamed || meter.ended) tail.push(chunk);
-      else if (!to.write(chunk)) await once(to, 'drain', { signal });
-      if (streamed && meter.input && !meter.final()) inputKnown ??= learnInput(meter.input);
+      const ready = pipe.feed(chunk);
+      if (ready) quiet?.refresh();
+      if (ready && !to.write(ready)) await once(to, 'drain', { signal });
+      if (pipe.input && !pipe.final()) inputKnown ??= learnInput(pipe.input);
+      if (pipe.failed) break;
     }
   } catch {
-    // One side went away. The meter knows how far the reply got.
+    // One side went away. The pipe knows how far the reply got.
   }
+  clearInterval(quiet);
 
-  const usage = meter.final();
+  const usage = pipe.final();
   await inputKnown;
   if (usage) {
     const tokens = { input_tokens: inputTokensOf(usage), output_tokens: usage.output_tokens };
     await options.record({ type: 'settle', charge: { nanos: costOf(usage, price), ...tokens, estimated: false } });
   } else {
-    await options.record({ type: 'estimate', output_seen: meter.output_seen });
+    await options.record({ type: 'estimate', output_seen: pipe.output_seen });
   }
 
-  if (meter.ended) to.end(Buffer.concat(tail));
-  else if (streamed) to.end(anthropic.streamError('The provider ended its reply early.'));
-  else to.destroy();
+  const ending = pipe.end();
+  if ('failure' in ending) throw new Refusal({ failure: ending.failure, final: false });
+  if (!streamed) to.writeHead(200, { 'content-type': 'application/json' });
+  to.end(ending.body);
 }

@@ -2,13 +2,12 @@ import { once } from 'node:events';
 import { createServer, request, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import { failureOf, HarnessError, proxyHeaders, type BudgetOperation, type ProxyRefusal } from '@harness/contracts';
-import { anthropic } from '@harness/model-wire';
+import { errorFor, MAX_REQUEST_BYTES, routeOf } from '@harness/model-wire';
 import pRetry from 'p-retry';
 import readBody from 'raw-body';
 
 const PROXY_PATIENCE_MS = 600_000;
 const MAX_REQUESTS_AT_ONCE = 32;
-const PATHS = new Set(['/v1/messages', '/v1/messages/count_tokens']);
 
 /** The turn that a model request is made in. */
 export interface Spender {
@@ -42,22 +41,21 @@ export class ModelRelay {
   }
 
   private async serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
-    const [path = ''] = (incoming.url ?? '').split('?');
+    const { url } = routeOf(incoming.method, incoming.url ?? '');
     const spender = this.spender();
-    if (incoming.method !== 'POST' || !PATHS.has(path)) throw new HarnessError('not_found', 'Only the model is here.');
     if (!spender) throw new HarnessError('wrong_state', 'The model can be reached only during a turn.');
     if (this.underWay > MAX_REQUESTS_AT_ONCE) throw new HarnessError('queue_full', 'Too many model requests at once.');
 
     const gone = new AbortController();
     response.once('close', () => response.writableFinished || gone.abort());
-    const limit = anthropic.max_request_bytes;
+    const limit = MAX_REQUEST_BYTES;
     const body = await readBody(incoming, { limit, length: incoming.headers['content-length'] }).catch(() => {
       throw new HarnessError('too_large', `A request can have at most ${limit} bytes.`);
     });
 
     await spender.spend(async () => {
       for (;;) {
-        const reply = await this.post(path, incoming, body, gone.signal);
+        const reply = await this.post(url, incoming, body, gone.signal);
         const { [proxyHeaders.refusal]: header, connection: _own, 'keep-alive': _too, ...headers } = reply.headers;
         const refusal: ProxyRefusal | undefined = header ? JSON.parse(decodeURIComponent(String(header))) : undefined;
         if (!refusal?.shortfall) {
@@ -79,7 +77,7 @@ export class ModelRelay {
       [proxyHeaders.epoch]: this.claim.epoch,
     };
     const send = async (): Promise<IncomingMessage> => {
-      const sent = request(this.proxy.origin + path, { method: 'POST', headers, signal, timeout: 0 });
+      const sent = request(this.proxy.origin, { path, method: 'POST', headers, signal, timeout: 0 });
       // A failure after the reply has begun shows on the reply.
       const [reply] = await once(sent.on('error', () => {}).end(body), 'response');
       return reply;
@@ -96,7 +94,7 @@ export class ModelRelay {
 
 function refuse(incoming: IncomingMessage, response: ServerResponse, error: unknown): void {
   if (response.headersSent) return void response.destroy();
-  const { status, body } = anthropic.error(failureOf(error, 'unavailable'));
+  const { status, body } = errorFor(incoming.url ?? '', failureOf(error, 'unavailable'));
   // The rest of the body is read and dropped, or a client that is still sending would never see the reply.
   incoming.resume();
   response.writeHead(status, { 'content-type': 'application/json' }).end(body);

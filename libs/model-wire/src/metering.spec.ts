@@ -1,6 +1,6 @@
-import { createParser } from 'eventsource-parser';
-import { startScriptedModel } from '../../../../test/support/scripted-model/index.js';
-import { anthropic, costOf, priceOf } from '../index.js';
+import { startScriptedModel } from '../../../test/support/scripted-model/index.js';
+import { admitted, askProvider, eventsIn, MODELS, piped, URLS } from '../../../test/support/wire.js';
+import { costOf, priceOf } from './index.js';
 
 const usage = {
   input_tokens: 100,
@@ -11,27 +11,20 @@ const usage = {
 };
 const text = ['é字🙂', 'event: message_stop\n\n', '"usage":{"output_tokens":1}'];
 
+const asking = (stream) =>
+  admitted(URLS.anthropic, { stream, max_tokens: 1000, messages: [{ role: 'user', content: 'Hi' }] });
+
 async function replyTo(stream, fields = {}) {
   const answer = { text, usage: { input: 100, cache_write: 2000, cache_read: 10_000, output: 500 }, ...fields };
   const model = await startScriptedModel({ script: () => answer });
   try {
-    const body = Buffer.from(JSON.stringify({ stream, max_tokens: 1000, messages: [{ role: 'user', content: 'Hi' }] }));
-    const response = await fetch(`${model.url}/v1/messages`, {
-      method: 'POST',
-      headers: anthropic.headers({}, model.key),
-      body: anthropic.admit(body, { model: 'claude-sonnet-4-6', tools: [] }).encode(),
-    });
-    return Buffer.from(await response.arrayBuffer());
+    return await askProvider(model, MODELS.anthropic, asking(stream));
   } finally {
     await model.close();
   }
 }
 
-function metered(streamed, ...chunks) {
-  const meter = anthropic.meter(streamed);
-  for (const chunk of chunks) meter.feed(Buffer.from(chunk));
-  return meter;
-}
+const metered = (streamed, ...chunks) => piped(asking(streamed), ...chunks).pipe;
 
 const event = (type, fields = {}) => `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`;
 
@@ -40,7 +33,7 @@ describe.each([true, false])('a reply with stream: %s', (streamed) => {
     const bytes = await replyTo(streamed);
     for (let at = 0; at <= bytes.length; at++) {
       const meter = metered(streamed, bytes.subarray(0, at), bytes.subarray(at));
-      expect([meter.final(), meter.ended]).toEqual([usage, true]);
+      expect(meter.final()).toEqual(usage);
     }
     expect(costOf(metered(streamed, bytes).final(), priceOf('anthropic/claude-sonnet-4-6', {}))).toBe(18_300_000);
   });
@@ -57,7 +50,7 @@ describe.each([true, false])('a reply with stream: %s', (streamed) => {
     ['an endless line', `data: ${'a'.repeat(17e6)}`],
   ])('has no usage when it is %s', (_name, body) => {
     const meter = metered(streamed, body, '\n\n');
-    expect([meter.input, meter.final(), meter.ended]).toEqual([undefined, undefined, false]);
+    expect([meter.input, meter.final()]).toEqual([undefined, undefined]);
   });
 });
 
@@ -65,27 +58,24 @@ test('a stream cut at any byte gives what had been said, and can still be ended 
   const bytes = await replyTo(true);
   const endOf = (words) => bytes.indexOf('\n\n', bytes.indexOf(words)) + 2;
   for (let at = 0; at < bytes.length; at++) {
-    const meter = metered(true, bytes.subarray(0, at));
-    expect([meter.input, meter.final(), meter.ended]).toEqual([
+    const { pipe: meter, text: heard } = piped(asking(true), bytes.subarray(0, at));
+    expect([meter.input, meter.final()]).toEqual([
       at >= endOf('message_start') ? { ...usage, output_tokens: 0 } : undefined,
       at >= endOf('message_delta') ? usage : undefined,
-      false,
     ]);
-
-    const events = [];
-    createParser({ onEvent: ({ event: name, data }) => name === 'ping' || events.push(JSON.parse(data)) }).feed(
-      bytes.subarray(0, at).toString() + anthropic.streamError('Cut\nshort'),
-    );
-    expect(events.at(-1)).toEqual({ type: 'error', error: { type: 'overloaded_error', message: 'Cut\nshort' } });
+    expect(eventsIn(heard).at(-1)).toEqual({
+      type: 'error',
+      error: { type: 'overloaded_error', message: 'The provider ended its reply early.' },
+    });
   }
 });
 
 test.each([
   ['eof', false],
   ['overloaded', true],
-])('a stream broken by %s counts a token for each byte of output', async (cut, ended) => {
+])('a stream broken by %s counts a token for each byte of output', async (cut, failed) => {
   const meter = metered(true, await replyTo(true, { text: ['字'.repeat(1000), 'a'.repeat(1000)], cut }));
-  expect([meter.final(), meter.ended, Math.floor(meter.output_seen / 200)]).toEqual([undefined, ended, 20]);
+  expect([meter.final(), meter.failed, Math.floor(meter.output_seen / 200)]).toEqual([undefined, failed, 20]);
 });
 
 test('a body cut at any byte has no usage', async () => {

@@ -1,4 +1,4 @@
-import { anthropic } from '../index.js';
+import { errorFor, readError } from './index.js';
 
 const reply = (message, details?) => JSON.stringify({ type: 'error', error: { type: 'x', message, details } });
 
@@ -14,7 +14,7 @@ test.each([
   [502, '<h1>\nBad gateway\x1b', 'provider_error', true, /<h1> Bad gateway\\u\{1B\}/],
   [301, '', 'provider_error', false, /base URL/],
 ])("the provider's %d %j is read as %s", (status, body, code, retryable, words) => {
-  expect(anthropic.readError(status, {}, body)).toEqual({
+  expect(readError('anthropic', status, {}, body)).toEqual({
     failure: { code, message: expect.stringMatching(words) },
     retryable,
   });
@@ -26,7 +26,7 @@ test.each([
   ['soon', undefined],
   ['-1', undefined],
 ])('retry-after %j is %s ms', (header, ms) => {
-  expect(anthropic.readError(429, { 'retry-after': header }, '').retry_after_ms).toBe(ms);
+  expect(readError('anthropic', 429, { 'retry-after': header }, '').retry_after_ms).toBe(ms);
 });
 
 test.each([
@@ -36,7 +36,7 @@ test.each([
   ['stale_epoch', 400, 'invalid_request_error'],
   ['unavailable', 503, 'api_error'],
 ])('%s reaches the agent as %d %s', (code, status, type) => {
-  expect(anthropic.error({ code, message: 'Why' })).toEqual({
+  expect(errorFor('/v1/messages', { code, message: 'Why' })).toEqual({
     status,
     body: JSON.stringify({ type: 'error', error: { type, message: 'Why' } }),
   });
