@@ -63,6 +63,7 @@ export interface Queries {
     { folder?: string; agent: string; profile: string; model?: string },
     { folder?: string; model: string }
   >;
+  'runner.readiness': Exchange<object, Output<'get_readiness'>>;
   'approval.rules': Exchange<
     { profile: string; unattended: boolean; ask?: AskPolicy },
     { ask: AskPolicy; unattended: boolean; tools: ToolKind[]; host_files: boolean }

@@ -43,6 +43,7 @@ export const errorStatus = {
   invalid_key: 502,
   provider_error: 502,
   not_running: 503,
+  not_ready: 503,
   unavailable: 503,
   agent_timeout: 504,
   outcome_unknown: 504,

@@ -4,6 +4,7 @@ export * from './errors.js';
 export * from './items.js';
 export * from './operations.js';
 export * from './proposals.js';
+export * from './readiness.js';
 export * from './routes.js';
 export * from './sessions.js';
 export * from './shortfall.js';

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { approval, askPolicy } from './approvals.js';
 import { proposal } from './proposals.js';
+import { readiness } from './readiness.js';
 import type { OperationName } from './routes.js';
 import { budget, session, spend } from './sessions.js';
 import { timelineEvent } from './timeline.js';
@@ -102,6 +103,7 @@ export const operations = {
       sessions: z.array(spend.extend({ session: z.string(), title: z.string(), max_cost_usd: z.number() })),
     }),
   },
+  get_readiness: { input: z.strictObject({}), output: readiness },
   apply_proposal: proposalCommand,
   reject_proposal: proposalCommand,
   revert_proposal: proposalCommand,

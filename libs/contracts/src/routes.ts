@@ -22,6 +22,7 @@ export const routes = {
   read_proposal: { method: 'GET', path: '/sessions/:session/proposal', role: 'client' },
   request_apply: { method: 'POST', path: '/sessions/:session/proposal/request', role: 'client' },
   get_spend: { method: 'GET', path: '/spend', role: 'client' },
+  get_readiness: { method: 'GET', path: '/readiness', role: 'client' },
   apply_proposal: { method: 'POST', path: '/sessions/:session/proposal/apply', role: 'owner' },
   reject_proposal: { method: 'POST', path: '/sessions/:session/proposal/reject', role: 'owner' },
   revert_proposal: { method: 'POST', path: '/sessions/:session/proposal/revert', role: 'owner' },

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
 import { HarnessError, type Failure } from '@harness/contracts';
 import { homeOf, loadSettings, packagePath } from '@harness/platform';
+import { Registry } from '@harness/runtimes';
 import { loggedFailure } from './child.js';
 import { harnessCommand } from './harness-command.js';
 import { untilHealthy } from './health.js';
@@ -65,6 +66,8 @@ export async function startHost(env: NodeJS.ProcessEnv, foreground: boolean): Pr
   const settings = loadSettings(env);
   const { home } = settings;
   requirePackages(packagesToRun(settings));
+  // A registry that is refused starts nothing.
+  Registry.load(settings.registry);
   await createHome(home);
   try {
     return (await joinHost(home)) ?? (await launchSupervisor(home, env, foreground));

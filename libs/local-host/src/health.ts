@@ -11,19 +11,22 @@ const START_TIMEOUT_MS = 60_000;
 const REQUEST_TIMEOUT_MS = 5_000;
 const POLL_MS = 50;
 
-async function whyUnhealthy(url: string): Promise<string | undefined> {
+export async function whyUnhealthy(url: string): Promise<Failure | undefined> {
   try {
     const request = get(`${url}/healthz`, { agent: false, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
     const [response] = (await once(request, 'response')) as [IncomingMessage];
-    if (response.statusCode !== 200) return ((await json(response)) as { error: Failure }).error.message;
+    if (response.statusCode !== 200) return ((await json(response)) as { error: Failure }).error;
     response.resume();
     return undefined;
   } catch (error) {
-    return `The gateway does not answer (${messageOf(error)}).`;
+    return { code: 'unavailable', message: `The gateway does not answer (${messageOf(error)}).` };
   }
 }
 
-/** Resolves to true once the host can take a task, and to false if `isGone` says so first. */
+/**
+ * Resolves to true once the host can take a task, and to false if `isGone` says so first. A host whose runner has failed
+ * a probe counts as up, since only it can explain that.
+ */
 export async function untilHealthy(
   home: string,
   url: string,
@@ -31,8 +34,9 @@ export async function untilHealthy(
 ): Promise<boolean> {
   const deadline_ms = performance.now() + START_TIMEOUT_MS;
   while (!(await isGone())) {
-    const reason = await whyUnhealthy(url);
-    if (reason === undefined) return true;
+    const failure = await whyUnhealthy(url);
+    if (failure === undefined || failure.code === 'not_ready') return true;
+    const reason = failure.message;
     if (performance.now() > deadline_ms) {
       const suspect = PROCESS_NAMES.find((name) => reason.toLowerCase().includes(name)) ?? 'gateway';
       throw loggedFailure(

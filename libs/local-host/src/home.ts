@@ -12,6 +12,8 @@ export interface HostRecord {
   url: string;
   /** The supervisor's. */
   pid: number;
+  /** The file that its runtimes come from, if any. */
+  registry?: string;
   /** Those alive now: one that waits for its restart is left out. */
   processes: { name: string; pid: number }[];
 }

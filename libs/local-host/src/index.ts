@@ -1,9 +1,12 @@
 export { loadSettings } from '@harness/platform';
 export { runningHost, startHost, stopHost, type StartedHost } from './control.js';
+export { examineHere } from './examine.js';
 export { freePort } from './free-port.js';
 export { harnessCommand } from './harness-command.js';
-export type { HostRecord } from './home.js';
+export { whyUnhealthy } from './health.js';
+export { findHost, type HostRecord } from './home.js';
 export { followLogs, readLogs, type LogLine } from './logs.js';
 export { privateNats } from './nats.js';
 export { privatePostgres } from './postgres.js';
 export { Supervised } from './supervised.js';
+export { packagesToRun, requirePackages } from './system-packages.js';

@@ -35,6 +35,7 @@ export function environmentOf(
     HARNESS_PORT: String(settings.port),
     HARNESS_CODING_ROOT: settings.coding_root,
     HARNESS_RUNTIME_ROOT: settings.runtime_root,
+    HARNESS_REGISTRY: settings.registry,
     HARNESS_WORKSPACE_ROOTS: ambient.HARNESS_WORKSPACE_ROOTS && settings.workspace_roots.join(delimiter),
     HARNESS_DATABASE_URL: addresses.database_url,
     HARNESS_NATS_URL: addresses.nats_url,

@@ -66,7 +66,7 @@ export class Supervisor {
       const pid = this.running.get(name)?.pid;
       return pid ? [{ name, pid }] : [];
     });
-    return { url: urlOf(this.settings), pid: process.pid, processes };
+    return { url: urlOf(this.settings), pid: process.pid, registry: this.settings.registry, processes };
   }
 
   private updateRecord(): void {

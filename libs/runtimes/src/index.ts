@@ -1,4 +1,7 @@
+export { frozenEntry } from './frozen-entry.js';
 export { fillPlaceholders } from './placeholders.js';
-export { prepareRuntime } from './prepare.js';
+export { installedBundle, prepareRuntime } from './prepare.js';
+export { readinessOf, type Proof } from './readiness.js';
 export { chooseModel, findRuntime, Registry } from './registry.js';
 export * from './runtime.js';
+export { VerifiedBundles } from './verified-bundles.js';

@@ -5,7 +5,7 @@ import { modelName, runtimeSchema, type Runtime } from './runtime.js';
 
 /** The runtimes that a host offers. */
 export class Registry {
-  private constructor(readonly runtimes: Runtime[]) {}
+  constructor(readonly runtimes: Runtime[]) {}
 
   /** The file's runtimes, or the built-in pins if there is no file. Throws `invalid_settings`. */
   static load(file?: string): Registry {
@@ -17,6 +17,12 @@ export class Registry {
     if (runtime) return runtime;
     const ids = this.runtimes.map((known) => known.id);
     throw new HarnessError('unknown_agent', `There is no agent ${JSON.stringify(id)}. Use one of: ${ids.join(', ')}.`);
+  }
+
+  /** What can be installed and frozen: one of these runtimes, or a built-in pin that is not yet among them. */
+  findTarget(id: string): Runtime {
+    const others = Registry.load().runtimes.filter((pin) => !this.runtimes.some((known) => known.id === pin.id));
+    return new Registry([...this.runtimes, ...others]).find(id);
   }
 }
 

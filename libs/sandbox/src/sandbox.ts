@@ -50,4 +50,6 @@ export interface Executor {
    * Throws `sandbox_failed` if that cannot be confirmed. Never touches another installation's sandbox.
    */
   ensureGone(id: string): Promise<void>;
+  /** The limits that this system does not let it set, a sentence each. */
+  warnings?(): Promise<string[]>;
 }

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { registerDoctor } from './doctor.js';
 import { registerPrepare } from './prepare.js';
 import { registerService } from './service.js';
 
@@ -6,4 +7,5 @@ import { registerService } from './service.js';
 export function registerAdminCommands(program: Command): void {
   registerService(program);
   registerPrepare(program);
+  registerDoctor(program);
 }

@@ -18,14 +18,29 @@ function welcome({ host: { url }, already_running, foreground }: StartedHost, ha
   ].join('\n');
 }
 
-async function start(options: { foreground?: boolean; codingRoot?: string }, command: Command): Promise<void> {
-  const { harnessCommand, startHost } = await import('@harness/local-host');
-  const env = { ...process.env, HARNESS_CODING_ROOT: options.codingRoot ?? process.env.HARNESS_CODING_ROOT };
+async function start(
+  options: { foreground?: boolean; codingRoot?: string; harnessConfig?: string },
+  command: Command,
+): Promise<void> {
+  const { harnessCommand, startHost, whyUnhealthy } = await import('@harness/local-host');
+  const env = {
+    ...process.env,
+    HARNESS_CODING_ROOT: options.codingRoot ?? process.env.HARNESS_CODING_ROOT,
+    HARNESS_REGISTRY: options.harnessConfig ?? process.env.HARNESS_REGISTRY,
+  };
   const started = await startHost(env, options.foreground === true);
   const { host, already_running, foreground } = started;
   if (foreground) for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => foreground.stop());
   if (already_running && options.codingRoot)
     console.error('--coding-root has no effect on a running host. Stop it first.');
+  if (already_running && options.harnessConfig)
+    console.error('--harness-config has no effect on a running host. Stop it first.');
+  const failure = await whyUnhealthy(host.url);
+  if (failure?.code === 'not_ready') {
+    const message = `${failure.message} The host stays up at ${host.url}, and tries again by itself.`;
+    if (!foreground) throw new HarnessError(failure.code, message);
+    console.error(visible(message));
+  }
   print(command, { url: host.url, processes: host.processes, already_running }, () =>
     welcome(started, harnessCommand(env)),
   );
@@ -63,6 +78,7 @@ export function registerService(program: Command): void {
     .description('start the host, and return once it can take a task')
     .option('--foreground', 'stay in this terminal; Ctrl-C stops the host')
     .option('--coding-root <dir>', 'where drafts live (default: coding/ in the home)')
+    .option('--harness-config <file>', 'a registry of runtimes (default: the built-in pins)')
     .action(start);
   service.command('stop').description('stop the host and all its processes').action(stop);
   service.command('status').description("show the host's address and processes").action(status);

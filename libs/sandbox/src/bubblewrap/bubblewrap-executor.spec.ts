@@ -13,7 +13,12 @@ describe('bubblewrap', () => {
   const path = process.env.PATH;
   let home: string;
   const executor = (workspace_roots: string[] = []) =>
-    new BubblewrapExecutor({ home, coding_root: home, workspace_roots });
+    new BubblewrapExecutor({
+      home,
+      coding_root: home,
+      workspace_roots,
+      limits: { memory_megabytes: 256, processes: 64, cpus: 1 },
+    });
   const start = (roots?: string[], mounts: Mount[] = []) =>
     executor(roots).start({ id: 'a', mounts, onConnection() {} });
 

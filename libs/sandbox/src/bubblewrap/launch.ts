@@ -4,22 +4,17 @@ import { delimiter, isAbsolute, join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { HarnessError } from '@harness/contracts';
 import { packagePath } from '@harness/platform';
-import {
-  accountFiles,
-  SANDBOX_ENV,
-  SANDBOX_HOME,
-  SANDBOX_HOSTNAME,
-  SANDBOX_LINK,
-  SANDBOX_NODE,
-  SANDBOX_USER,
-} from '../layout.js';
+import { accountFiles, SANDBOX_ENV, SANDBOX_HOSTNAME, SANDBOX_LINK, SANDBOX_NODE, SANDBOX_USER } from '../layout.js';
 import { quiet } from '../link/protocol.js';
 import type { Mount } from '../sandbox.js';
+import { scratchArguments } from './scratch-space.js';
+import { seccompProgram } from './seccomp.js';
 import { directoriesToCover, nodeArguments, systemArguments } from './system-view.js';
 
 const INFO_FD = 3;
 const ARGUMENTS_FD = 4;
-const FIRST_FILE_FD = 5;
+const SECCOMP_FD = 5;
+const FIRST_FILE_FD = 6;
 
 const uid = SANDBOX_USER.id;
 const SYNTHETIC_FILES = {
@@ -33,9 +28,18 @@ const ISOLATION = [
   ['--cap-drop', 'ALL', '--new-session', '--die-with-parent'],
 ].flat();
 
+export interface Confinement {
+  /** Folders that must not show through the system's. */
+  secret: string[];
+  /** The start of a command line that runs the rest in the sandbox's cgroups. */
+  enter: string[];
+  /** What bounds the folders that live in memory, if this bubblewrap can. */
+  memory_megabytes?: number;
+}
+
 let node: string[] | undefined;
 
-function fileSystem(mounts: Mount[], secret: string[]): string[] {
+function fileSystem(mounts: Mount[], { secret, memory_megabytes }: Confinement): string[] {
   const covered = directoriesToCover(secret);
   const outerFirst = mounts.toSorted((a, b) => a.target.length - b.target.length);
   return [
@@ -44,16 +48,17 @@ function fileSystem(mounts: Mount[], secret: string[]): string[] {
     ['--ro-bind', packagePath('dist/link.mjs'), SANDBOX_LINK],
     ...Object.keys(SYNTHETIC_FILES).map((path, index) => ['--file', String(FIRST_FILE_FD + index), path]),
     ['--proc', '/proc', '--dev', '/dev'],
-    ...['/tmp', '/var/tmp', SANDBOX_HOME, ...covered].map((path) => ['--tmpfs', path]),
+    scratchArguments(memory_megabytes),
+    ...covered.map((path) => ['--tmpfs', path]),
     ...outerFirst.map(({ source, target, writable }) => [writable ? '--bind' : '--ro-bind', source, target]),
     // Under a host that runs as root, the sandbox's user owns the kernel's settings in /proc.
-    ...['/', '/proc', ...covered]
+    ...['/', '/proc', '/dev', ...covered]
       .filter((path) => !mounts.some(({ target }) => target === path))
       .map((path) => ['--remount-ro', path]),
   ].flat();
 }
 
-function findBubblewrap(): string {
+export function findBubblewrap(): string {
   const found = (process.env.PATH ?? '')
     .split(delimiter)
     .map((directory) => join(directory, 'bwrap'))
@@ -79,18 +84,33 @@ function deviceGuard(): string[] {
  * Starts the link under bubblewrap. `info` names the sandbox's first process. That process can be inspected from
  * inside, so it gets no environment, and its arguments come through a pipe.
  */
-export function launch(mounts: Mount[], secret: string[]): { child: ChildProcessWithoutNullStreams; info: Readable } {
+export function launch(
+  mounts: Mount[],
+  confinement: Confinement,
+): { child: ChildProcessWithoutNullStreams; info: Readable } {
   const options = [
     ISOLATION,
-    fileSystem(mounts, secret),
+    fileSystem(mounts, confinement),
     Object.entries(SANDBOX_ENV).flatMap((variable) => ['--setenv', ...variable]),
-    ['--chdir', '/', '--info-fd', String(INFO_FD)],
+    ['--chdir', '/', '--info-fd', String(INFO_FD), '--seccomp', String(SECCOMP_FD)],
   ].flat();
   if (options.some((option) => option.includes('\0'))) {
     throw new HarnessError('sandbox_failed', 'A path to mount holds a NUL character. Choose another folder.');
   }
-  const inputs = [options.map((option) => `${option}\0`).join(''), ...Object.values(SYNTHETIC_FILES)];
-  const argv = [...deviceGuard(), findBubblewrap(), '--args', String(ARGUMENTS_FD), SANDBOX_NODE, SANDBOX_LINK];
+  const inputs = [
+    options.map((option) => `${option}\0`).join(''),
+    seccompProgram(process.arch),
+    ...Object.values(SYNTHETIC_FILES),
+  ];
+  const argv = [
+    ...confinement.enter,
+    ...deviceGuard(),
+    findBubblewrap(),
+    '--args',
+    String(ARGUMENTS_FD),
+    SANDBOX_NODE,
+    SANDBOX_LINK,
+  ];
   const child = spawn(argv[0]!, argv.slice(1), {
     cwd: '/',
     env: {},

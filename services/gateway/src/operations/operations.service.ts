@@ -18,6 +18,7 @@ import { SessionOperations } from './session.operations.js';
 import { SpendOperation } from './spend.operation.js';
 
 const KEY_PATIENCE_MS = 5000;
+const READINESS_PATIENCE_MS = 10_000;
 
 type Handlers = { [Name in OperationName]: (args: Arguments<Name>, call: Call) => Promise<Output<Name>> };
 
@@ -73,6 +74,7 @@ export class OperationsService {
       reject_proposal: (args, call) => sessions.settleProposal('runner.reject', args, call),
       revert_proposal: (args, call) => sessions.settleProposal('runner.revert', args, call),
       get_spend: () => spend.get(),
+      get_readiness: () => bus.query('runner.readiness', {}, READINESS_PATIENCE_MS),
       inspect: ({ id }) => records.inspect(id),
       list_approvals: ({ all }) => approvals.list(all),
       approve: (args, call) => approvals.decide({ ...args, approved: true }, call),

@@ -17,9 +17,19 @@ export class ReadinessController {
     @InjectSettings() private readonly settings: Settings,
   ) {}
 
+  @OnQuery('runner.health')
+  health(): void {
+    this.readiness.requireProof();
+  }
+
+  @OnQuery('runner.readiness')
+  report(): Promise<ResultOf<'runner.readiness'>> {
+    return this.readiness.report();
+  }
+
   @OnQuery('runner.check_task')
   async checkTask(@Args() task: ArgsOf<'runner.check_task'>): Promise<ResultOf<'runner.check_task'>> {
-    const runtime = this.readiness.registry.find(task.agent);
+    const runtime = await this.readiness.admit(task.agent);
     requireFit(runtime, findProfile(task.profile));
     const model = chooseModel(runtime, task.model, this.settings.model);
     return { model, folder: task.folder === undefined ? undefined : await this.drafts.files.check(task.folder) };

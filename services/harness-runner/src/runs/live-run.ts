@@ -4,7 +4,7 @@ import { failureOf, type Failure } from '@harness/contracts';
 import { newId, requireSetting, type Log, type Settings } from '@harness/platform';
 import { findProfile } from '@harness/policy';
 import type { Run, RunTurn } from '@harness/runs';
-import { prepareRuntime, wireAlias } from '@harness/runtimes';
+import { chooseModel, wireAlias } from '@harness/runtimes';
 import { SANDBOX_HOME, type Executor, type Sandbox } from '@harness/sandbox';
 import { ModelRelay } from '../models/model-relay.js';
 import type { DraftsService } from '../proposals/drafts.service.js';
@@ -104,14 +104,15 @@ export class LiveRun {
     const { claimed } = this.record;
     const { run, epoch, spec, conversation } = claimed;
     const { settings, bus, executor, drafts, readiness, log } = this.workshop;
-    const runtime = readiness.registry.find(spec.agent);
+    const runtime = await readiness.runtimeFor(spec.agent);
+    const model = chooseModel(runtime, spec.model, spec.model);
     const profile = findProfile(spec.profile);
     requireFit(runtime, profile);
     const host_tools = hostToolsOf(runtime, profile);
     const onProgress = (text: string): void => void this.record.tell({ type: 'progress', text }).catch(() => {});
-    const [draft, { directory }, rules] = await Promise.all([
+    const [draft, directory, rules] = await Promise.all([
       drafts.open(claimed),
-      prepareRuntime(runtime, { root: settings.runtime_root, onProgress }),
+      readiness.bundles.open(runtime, onProgress),
       bus.query('approval.rules', spec, RULES_PATIENCE_MS),
     ]);
     const relay = new ModelRelay(new URL(requireSetting(settings, 'proxy_url')), { run, epoch }, () => this.turn);
@@ -133,7 +134,7 @@ export class LiveRun {
       runtime,
       sandbox: await this.sandbox,
       cwd: draft.cwd,
-      model: wireAlias(runtime, spec.model),
+      model: wireAlias(runtime, model),
       profile,
       resume: conversation,
       host: this.host(),
@@ -148,7 +149,9 @@ export class LiveRun {
     const { agent } = started;
     const { record } = this;
     const { session, spec } = record.claimed;
-    const { drafts, bus } = this.workshop;
+    const { drafts, bus, readiness } = this.workshop;
+    // The sandbox sees its bundle as it is now, and not as it was at the start.
+    await readiness.bundles.check(readiness.registry.find(spec.agent));
     if (!(await record.tell({ type: 'prompt', turn: assigned.id, conversation: agent.conversation }))) return;
 
     const turn = new Turn(assigned.id, {

@@ -1,4 +1,4 @@
-import { Args, OnCommand, OnQuery } from '@harness/bus';
+import { Args, OnCommand } from '@harness/bus';
 import type { ArgsOf } from '@harness/contracts';
 import { Controller } from '@nestjs/common';
 import { RunsService } from './runs.service.js';
@@ -11,7 +11,4 @@ export class RunsController {
   attend(@Args() { run }: ArgsOf<'runner.attend'>): Promise<void> {
     return this.runs.attend(run);
   }
-
-  @OnQuery('runner.health')
-  health(): void {}
 }

@@ -5,7 +5,6 @@ import { KeyedMutex, type Log, type Settings } from '@harness/platform';
 import { findProfile } from '@harness/policy';
 import { runRows } from '@harness/read-models';
 import { NO_TERMS, runs, type Run } from '@harness/runs';
-import { createExecutor } from '@harness/sandbox';
 import { InjectLog, InjectSettings } from '@harness/service';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { and, eq, ne } from 'drizzle-orm';
@@ -34,7 +33,7 @@ export class RunsService implements OnApplicationBootstrap, OnModuleDestroy {
     @InjectLog() private readonly log: Log,
   ) {
     this.lease = new Lease(store.database, settings.runs.lease_seconds * 1000, log);
-    this.workshop = { settings, log, bus, drafts, readiness, executor: createExecutor(settings) };
+    this.workshop = { settings, log, bus, drafts, readiness, executor: readiness.executor };
   }
 
   async onApplicationBootstrap(): Promise<void> {

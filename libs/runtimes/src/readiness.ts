@@ -1,0 +1,17 @@
+import type { Readiness, RuntimeStatus } from '@harness/contracts';
+import type { Settings } from '@harness/platform';
+import { runtimeStatus } from './prepare.js';
+import type { Registry } from './registry.js';
+
+export type Proof = Pick<Readiness, 'executor' | 'probes' | 'problem' | 'warnings'>;
+
+/** A runtime is ready only with both a verified bundle and a proven sandbox. */
+export async function readinessOf(registry: Registry, proof: Proof, settings: Settings): Promise<Readiness> {
+  const { problem } = proof;
+  const runtimes: RuntimeStatus[] = [];
+  for (const runtime of registry.runtimes) {
+    const found = await runtimeStatus(runtime, settings.runtime_root, settings.model);
+    runtimes.push(problem && !found.problem ? { ...found, ready: false, status: 'probe_failed', problem } : found);
+  }
+  return { ...proof, registry: settings.registry ?? null, default_agent: settings.agent, runtimes };
+}
