@@ -29,6 +29,8 @@ const CONFIG = {
   model_reasoning_summary: 'auto',
   // A login shell would run the profile in the agent's home, and lose the sandbox's PATH.
   allow_login_shell: false,
+  // With its own sandbox off, Codex would tell the model that it has the network.
+  include_permissions_instructions: false,
   web_search: 'disabled',
   check_for_update_on_startup: false,
   'analytics.enabled': false,
