@@ -46,6 +46,7 @@ const resultsOf = (task) =>
 describe.each([
   { agent: 'claude-code', prefix: 'mcp__harness__', own: ['Read'] },
   { agent: 'claude-acp', prefix: 'mcp__harness__', own: [] },
+  { agent: 'codex', prefix: '', own: [] },
 ])('a delegate on $agent', ({ agent, prefix, own }) => {
   const call = (name, input) => ({ calls: [{ name: prefix + name, input }] });
   const offered = [...own, ...FILE_TOOLS.map((name) => prefix + name)];

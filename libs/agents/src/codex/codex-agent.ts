@@ -183,7 +183,7 @@ class CodexAgent extends LineDriver<Message> {
     if (verdict?.allowed) return { decision: 'accept' };
     if (!verdict) return { decision: turn?.isWithdrawn ? 'cancel' : 'decline' };
     // A decision has no field for a reason, so that joins the conversation before the next model request.
-    const text = `<system-reminder>\n${refusalNote(call, verdict.reason)}\n</system-reminder>`;
+    const text = refusalNote(call, verdict.reason);
     const items = [{ type: 'message', role: 'developer', content: [{ type: 'input_text', text }] }];
     await this.request('thread/inject_items', { threadId: this.conversation, items });
     return { decision: 'decline' };
