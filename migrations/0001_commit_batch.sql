@@ -76,3 +76,6 @@ BEGIN
   END LOOP;
 END
 $$;
+--> statement-breakpoint
+-- Uncompressed, so that reading a page of a blob does not mean unpacking all that comes before it.
+ALTER TABLE blobs ALTER COLUMN content SET STORAGE EXTERNAL;
