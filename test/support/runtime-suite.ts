@@ -2,6 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Approval, Delta, Session } from '@harness/contracts';
+import { loadSettings } from '@harness/platform';
+import { findRuntime, prepareRuntime, runtimeSchema, type RuntimeEntry } from '@harness/runtimes';
 import type { AgentTools } from './agent-calls.js';
 import { eventually, gate } from './eventually.js';
 import { TestHost } from './host.js';
@@ -11,8 +13,8 @@ import { atRest, eventsOf, untilEvent } from './sessions.js';
 
 export interface AgentUnderTest extends AgentTools {
   agent: string;
-  /** The registry's entries, for an agent that is not built in. */
-  registry?: object[];
+  /** The registry's entry, for an agent that is not built in. */
+  entry?: RuntimeEntry;
 }
 
 const MODELS: Record<Format, string> = {
@@ -44,15 +46,17 @@ const PROJECT = {
 
 /** What every runtime must do, through the real processes, with a provider of each of these formats. */
 export function runtimeSuite(subject: AgentUnderTest, formats: Format[]) {
-  const { read, edit, command } = subject;
+  const { entry, read, edit, command } = subject;
   let host: TestHost;
 
   beforeAll(async () => {
+    const runtime = entry ? runtimeSchema.parse(entry) : findRuntime(subject.agent);
+    await prepareRuntime(runtime, { root: loadSettings().runtime_root });
     host = await TestHost.start(
       { HARNESS_RUNS_IDLE_SECONDS: '1' },
-      { config: PRICES.join(''), registry: subject.registry },
+      { config: PRICES.join(''), registry: entry && [entry] },
     );
-  });
+  }, 600_000);
   afterAll(() => host?.stop());
 
   function script(...replies: Answer[]) {

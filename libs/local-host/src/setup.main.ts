@@ -1,9 +1,10 @@
 // The last step of scripts/setup.js: the system's packages and, with `--tests`, what only the tests need.
 import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { confirm } from '@clack/prompts';
 import { messageOf } from '@harness/contracts';
-import { loadSettings } from '@harness/platform';
-import { prepareRuntime, Registry } from '@harness/runtimes';
+import { loadSettings, packagePath } from '@harness/platform';
+import { prepareRuntime, Registry, runtimeSchema, type Runtime } from '@harness/runtimes';
 import {
   ALL_PACKAGES,
   installLine,
@@ -31,11 +32,18 @@ async function installPackages(needed: SystemPackage[]): Promise<void> {
   requirePackages(needed);
 }
 
+/** The built-in pins, and the agent that the example adds. */
+function testedRuntimes(): Runtime[] {
+  const lock = packagePath('examples/qwen-code');
+  const entry = JSON.parse(readFileSync(`${lock}/registry.json`, 'utf8'));
+  return [...Registry.load().runtimes, runtimeSchema.parse({ ...entry, lock })];
+}
+
 try {
   const settings = loadSettings();
   const forTests = process.argv.includes('--tests');
   await installPackages(forTests ? ALL_PACKAGES : packagesToRun(settings));
-  for (const runtime of forTests ? Registry.load().runtimes : [])
+  for (const runtime of forTests ? testedRuntimes() : [])
     await prepareRuntime(runtime, { root: settings.runtime_root, onProgress: console.error });
 } catch (error) {
   console.error(messageOf(error));

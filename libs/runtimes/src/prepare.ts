@@ -18,7 +18,7 @@ export async function prepareRuntime(
   options: BundlePlace & { onProgress?(text: string): void },
 ): Promise<Bundle & { installed: boolean }> {
   const { root, arch = HOST_ARCHITECTURE } = options;
-  const name = `${runtime.id}@${runtime.version}`;
+  const name = `${runtime.id.replace(/@.*/, '')}@${runtime.version}`;
   const directory = await bundleDirectory(runtime, options);
   const installed = await installs.run(directory, async () => {
     if (existsSync(directory)) return false;

@@ -13,7 +13,7 @@ export type Entry = 'model' | { typed: string[] } | { result: string[]; is_error
 export type Conversation = Omit<ModelRequest, 'format' | 'body' | 'headers' | 'closed'>;
 
 function withoutAdditions(texts: string[]): string[] {
-  return texts.map((text) => ADDED.reduce((rest, added) => rest.replace(added, ''), text).trimEnd()).filter(Boolean);
+  return texts.map((text) => ADDED.reduce((rest, added) => rest.replace(added, ''), text).trim()).filter(Boolean);
 }
 
 export function conversationOf(entries: Entry[], tools: { name: string }[]): Conversation {

@@ -2,8 +2,11 @@ import {
   client,
   PROTOCOL_VERSION,
   RequestError,
+  type AgentCapabilities,
   type ClientConnection,
+  type InitializeRequest,
   type NewSessionRequest,
+  type PromptRequest,
   type SessionUpdate,
   type StopReason,
 } from '@agentclientprotocol/sdk';
@@ -14,8 +17,8 @@ import { readGuidance, type Guidance } from '../project-instructions.js';
 import { SilenceWatch } from '../silence-watch.js';
 import { AcpProcess, describeError } from './acp-process.js';
 import { AcpTurn, CANCELLED } from './acp-turn.js';
-import { claudeDialect } from './claude-dialect.js';
 import type { Dialect } from './dialect.js';
+import { dialectOf } from './dialects.js';
 
 type Ending = Omit<TurnResult, 'answer'>;
 
@@ -27,12 +30,16 @@ const ENDINGS: Record<StopReason, Ending> = {
   refusal: { outcome: 'failed', error: 'The model declined to go on. Reword the task.' },
 };
 
+/** How often one turn sends on an agent that stopped at a refusal. */
+const MAX_NUDGES = 10;
+
 export async function startAcpAgent(options: AgentOptions, deadlines: Deadlines): Promise<Agent> {
-  const { sandbox } = options;
+  const dialect = dialectOf(options.runtime);
+  const guidance = await readGuidance(options);
   // It starts outside the draft, where no file of the project's can affect it.
-  const process = await sandbox.spawn({ cwd: '/', ...claudeDialect.launch(options) });
-  const agent = new AcpAgent(options, deadlines, claudeDialect, process);
-  await agent.open(readGuidance(options));
+  const process = await options.sandbox.spawn({ cwd: '/', ...dialect.launch(options, guidance.instructions) });
+  const agent = new AcpAgent(options, deadlines, dialect, guidance, process);
+  await agent.start();
   return agent;
 }
 
@@ -43,7 +50,9 @@ class AcpAgent implements Agent {
   private readonly process: AcpProcess;
   private readonly connection: ClientConnection;
   private readonly silence: SilenceWatch;
-  private guidance!: Guidance;
+  /** What the host has to tell the model with the next message. */
+  private readonly unsent: string[] = [];
+  private capabilities?: AgentCapabilities;
   private mode?: string;
   private turn?: AcpTurn;
   private promptIsOut = false;
@@ -53,6 +62,7 @@ class AcpAgent implements Agent {
     private readonly options: AgentOptions,
     private readonly deadlines: Deadlines,
     private readonly dialect: Dialect,
+    private readonly guidance: Guidance,
     process: SandboxProcess,
   ) {
     this.process = new AcpProcess(process, options.log);
@@ -73,26 +83,12 @@ class AcpAgent implements Agent {
     );
   }
 
-  async open(reading: Promise<Guidance>): Promise<void> {
-    const { cwd, resume } = this.options;
-    const { agent } = this.connection;
+  async start(): Promise<void> {
     try {
-      const hello = agent.request('initialize', { protocolVersion: PROTOCOL_VERSION, clientCapabilities: {} });
-      [, this.guidance] = await this.inTime('initialize', Promise.all([hello, reading]));
-      const _meta = this.dialect.sessionMeta(this.options, this.guidance.instructions);
-      const session: NewSessionRequest = { cwd, mcpServers: [], _meta };
-      if (resume !== undefined) {
-        try {
-          await this.inTime('session/resume', agent.request('session/resume', { ...session, sessionId: resume }));
-          this.conversation = resume;
-          return;
-        } catch (error) {
-          if (!this.isReply(error)) throw error;
-          this.options.log.warn({ cause: describeError(error) }, 'the agent could not resume its conversation');
-          this.context_lost = true;
-        }
-      }
-      this.conversation = (await this.inTime('session/new', agent.request('session/new', session))).sessionId;
+      const hello: InitializeRequest = { protocolVersion: PROTOCOL_VERSION, clientCapabilities: {} };
+      const reply = await this.inTime('initialize', this.connection.agent.request('initialize', hello));
+      this.capabilities = reply.agentCapabilities;
+      await this.open(this.options.resume);
     } catch (error) {
       throw await this.giveUp('starting', error);
     }
@@ -100,11 +96,11 @@ class AcpAgent implements Agent {
 
   async prompt(text: string): Promise<TurnResult> {
     if (this.turn) throw new Error('A turn is already running.');
-    const turn = (this.turn = new AcpTurn(this.options, this.dialect));
+    const turn = (this.turn = new AcpTurn(this.options, this.dialect, this.unsent));
     let ending: Ending;
     try {
       await this.forceMode();
-      ending = turn.isWithdrawn ? ENDINGS.cancelled : await this.send(turn, text);
+      ending = turn.isWithdrawn ? ENDINGS.cancelled : await this.converse(turn, text);
     } catch (error) {
       turn.withdraw();
       throw await this.giveUp('working', error);
@@ -131,8 +127,50 @@ class AcpAgent implements Agent {
     this.silence.excuse(wait);
   }
 
+  private async open(resume: string | undefined): Promise<void> {
+    const { instructions } = this.guidance;
+    const _meta = this.dialect.sessionMeta?.(this.options, instructions);
+    const session: NewSessionRequest = { cwd: this.options.cwd, mcpServers: [], _meta };
+    if (resume !== undefined) {
+      // A load replays the conversation, which is ignored as all updates outside a turn are.
+      const method = this.capabilities?.sessionCapabilities?.resume ? 'session/resume' : 'session/load';
+      try {
+        await this.inTime(method, this.connection.agent.request(method, { ...session, sessionId: resume }));
+        this.conversation = resume;
+        return;
+      } catch (error) {
+        if (!this.isReply(error)) throw error;
+        this.options.log.warn({ cause: describeError(error) }, 'the agent could not resume its conversation');
+        this.context_lost = true;
+      }
+    }
+    const opened = await this.inTime('session/new', this.connection.agent.request('session/new', session));
+    this.conversation = opened.sessionId;
+    if (this.dialect.instructed_by_message && instructions) this.unsent.push(instructions);
+  }
+
+  private async converse(turn: AcpTurn, message: string): Promise<Ending> {
+    // Agents have commands of their own, such as /plugin or $extensions, which change their settings.
+    const text = this.guidance.expand(message).replace(/^(?=\s*[/$])/, 'Message: ');
+    let ending = await this.send(turn, [text]);
+    for (let nudges = 0; nudges < MAX_NUDGES; nudges++) {
+      const stalled = ending.outcome === 'completed' && turn.items.at_refusal && this.unsent.length > 0;
+      if (!stalled) break;
+      ending = turn.isWithdrawn ? ENDINGS.cancelled : await this.send(turn, []);
+    }
+    await turn.killCommands?.();
+    if (this.dialect.late_after_upset && ending.outcome !== 'completed') {
+      clearTimeout(this.cancelTimer);
+      const sessionId = this.conversation;
+      await this.inTime('session/close', this.connection.agent.request('session/close', { sessionId }));
+      await this.open(sessionId);
+    }
+    return ending;
+  }
+
   private async forceMode(): Promise<void> {
     const { mode } = this.dialect;
+    if (mode === undefined) return;
     // An agent that takes another mode says so before it replies.
     this.mode = mode;
     const request = this.connection.agent.request('session/set_mode', { sessionId: this.conversation, modeId: mode });
@@ -140,14 +178,16 @@ class AcpAgent implements Agent {
     if (this.mode !== mode) throw this.wrongMode();
   }
 
-  private async send(turn: AcpTurn, text: string): Promise<Ending> {
+  private async send(turn: AcpTurn, texts: string[]): Promise<Ending> {
+    const notes = this.unsent.splice(0).map((note) => `<system-reminder>\n${note}\n</system-reminder>\n`);
     this.promptIsOut = true;
     this.silence.start(() => turn.items.toolIsRunning);
     try {
-      const { stopReason } = await this.connection.agent.request('session/prompt', {
+      const request: PromptRequest = {
         sessionId: this.conversation,
-        prompt: [{ type: 'text', text: this.dialect.promptText(this.guidance.expand(text)) }],
-      });
+        prompt: [...notes, ...texts].map((text) => ({ type: 'text', text })),
+      };
+      const { stopReason } = await this.connection.agent.request('session/prompt', request);
       return ENDINGS[stopReason] ?? { outcome: 'failed', error: `The agent stopped with the reason "${stopReason}".` };
     } catch (error) {
       if (!this.isReply(error)) throw error;
@@ -165,7 +205,7 @@ class AcpAgent implements Agent {
     this.silence.heard();
     if (update.sessionUpdate === 'current_mode_update') this.mode = update.currentModeId;
     if (!this.promptIsOut) return;
-    if (this.mode === this.dialect.mode) this.turn?.items.update(update);
+    if (this.mode === (this.dialect.mode ?? this.mode)) this.turn?.items.update(update);
     else this.connection.close(this.wrongMode());
   }
 

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { toolNames, type Runtime } from '@harness/runtimes';
-import { MODEL_PORT, SANDBOX_HOME, SANDBOX_NODE, SANDBOX_RUNTIME } from '@harness/sandbox';
+import { MODEL_PORT, SANDBOX_HOME, SANDBOX_RUNTIME } from '@harness/sandbox';
 import { claudeMcpServers } from '../host-tools-mcp.js';
+import { launchCommand } from '../launch-command.js';
 import type { Dialect } from './dialect.js';
 
 /** Its configuration is new in each sandbox, so no run can leave settings for the next. Only conversations last. */
@@ -25,41 +26,44 @@ function cliScript({ native_packages }: Runtime): string {
     for program in ${programs.join(' ')}; do [ -x "$program" ] && exec "$program" "$@"; done`;
 }
 
+/** Older versions take no wildcard. */
+const ASK = ['*', 'Read', 'Glob', 'Grep', 'Write', 'Edit', 'Bash'];
 const SETTINGS = {
-  permissions: { defaultMode: 'default', ask: ['*'], disableBypassPermissionsMode: 'disable' },
+  permissions: { defaultMode: 'default', ask: ASK, disableBypassPermissionsMode: 'disable' },
   disableAutoMode: 'disable',
 };
 
 export const claudeDialect: Dialect = {
   mode: 'default',
 
-  launch: ({ model, runtime }) => ({
-    argv: ['sh', '-c', START, 'sh', SANDBOX_NODE, `${SANDBOX_RUNTIME}/${runtime.entry}`],
-    env: {
-      ANTHROPIC_BASE_URL: `http://127.0.0.1:${MODEL_PORT}`,
-      ANTHROPIC_API_KEY: 'no-key-in-the-sandbox',
-      ANTHROPIC_MODEL: model,
-      ANTHROPIC_DEFAULT_HAIKU_MODEL: model,
-      CLAUDE_CONFIG_DIR: CONFIG,
-      CLAUDE_CODE_EXECUTABLE: CLI,
-      // The host may hold a request for hours, while a person decides on more budget.
-      API_TIMEOUT_MS: LONGEST_TIMER_MS,
-      API_FORCE_IDLE_TIMEOUT: '0',
-      CLAUDE_STREAM_FIRST_BYTE_TIMEOUT_MS: LONGEST_TIMER_MS,
-      CLAUDE_CODE_MAX_RETRIES: '2',
-      CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK: '1',
-      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
-      CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
-      // A finished background task would start a model call outside any turn.
-      CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
-      CLAUDE_CODE_EAGER_FLUSH: '1',
-      ENABLE_TOOL_SEARCH: 'false',
-    },
-    files: { [`${CONFIG}/settings.json`]: JSON.stringify(SETTINGS), [CLI]: cliScript(runtime) },
-  }),
-
-  // The adapter has commands of its own, such as /plugin, which verbatimPrompts does not reach.
-  promptText: (text) => (/^\s*\//.test(text) ? `Message: ${text}` : text),
+  launch({ model, runtime }) {
+    const { argv, env, files } = launchCommand({ model, runtime });
+    return {
+      argv: ['sh', '-c', START, 'sh', ...argv],
+      env: {
+        ANTHROPIC_BASE_URL: `http://127.0.0.1:${MODEL_PORT}`,
+        ANTHROPIC_API_KEY: 'no-key-in-the-sandbox',
+        ANTHROPIC_MODEL: model,
+        ANTHROPIC_DEFAULT_HAIKU_MODEL: model,
+        CLAUDE_CONFIG_DIR: CONFIG,
+        CLAUDE_CODE_EXECUTABLE: CLI,
+        // The host may hold a request for hours, while a person decides on more budget.
+        API_TIMEOUT_MS: LONGEST_TIMER_MS,
+        API_FORCE_IDLE_TIMEOUT: '0',
+        CLAUDE_STREAM_FIRST_BYTE_TIMEOUT_MS: LONGEST_TIMER_MS,
+        CLAUDE_CODE_MAX_RETRIES: '2',
+        CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK: '1',
+        CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+        CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+        // A finished background task would start a model call outside any turn.
+        CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+        CLAUDE_CODE_EAGER_FLUSH: '1',
+        ENABLE_TOOL_SEARCH: 'false',
+        ...env,
+      },
+      files: { ...files, [`${CONFIG}/settings.json`]: JSON.stringify(SETTINGS), [CLI]: cliScript(runtime) },
+    };
+  },
 
   sessionMeta: ({ runtime, profile, host_tools }, instructions) => ({
     systemPrompt: { append: instructions },
@@ -80,5 +84,8 @@ export const claudeDialect: Dialect = {
     },
   }),
 
-  refusalFiles: (note) => ({ [`${REFUSALS}/${randomUUID()}`]: JSON.stringify(`${note}\n`).slice(1, -1) }),
+  refusal: {
+    by: 'files',
+    files: (note) => ({ [`${REFUSALS}/${randomUUID()}`]: JSON.stringify(`${note}\n`).slice(1, -1) }),
+  },
 };

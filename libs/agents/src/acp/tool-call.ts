@@ -40,7 +40,10 @@ function pathsOf(call: ToolCallUpdate, cwd: string): string[] {
 export function operationOf(call: ToolCallUpdate, cwd: string): ToolOperation {
   const kind = KINDS[call.kind ?? 'other'] ?? 'other';
   const base = { kind, tool: call.name ?? call.kind ?? 'other', cwd, input: call.rawInput ?? {} };
-  if (kind === 'command') return { ...base, command: inputText(call, 'command') ?? call.title ?? '', paths: [] };
+  if (kind === 'command') {
+    const command = inputText(call, 'command') ?? call.title ?? '';
+    return { ...base, cwd: resolve(cwd, inputText(call, 'cwd') ?? ''), command, paths: [] };
+  }
   const diffs = (call.content ?? []).flatMap((part) =>
     part.type === 'diff'
       ? { path: resolve(cwd, part.path), old_text: part.oldText ?? null, new_text: part.newText }

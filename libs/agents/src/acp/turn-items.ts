@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { ContentChunk, SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk';
-import type { ToolCallItem } from '@harness/contracts';
+import type { ToolCallItem, ToolOperation } from '@harness/contracts';
 import type { AgentHost } from '../agent.js';
-import { mergeCall, operationOf, outputOf } from './tool-call.js';
+import { mergeCall, outputOf } from './tool-call.js';
 
 /** Text past this goes on in a new item. */
 const MAX_TEXT_CHARS = 2 ** 25;
@@ -25,17 +25,23 @@ interface OpenCall {
 export class TurnItems {
   /** The latest whole message. */
   answer = '';
+  /** The agent has said and called nothing since a call was refused. */
+  at_refusal = false;
   private text?: OpenText;
   private readonly calls = new Map<string, OpenCall>();
   private readonly finished = new Set<string>();
 
   constructor(
     private readonly host: AgentHost,
-    private readonly cwd: string,
+    private readonly operationOf: (call: ToolCallUpdate) => ToolOperation,
   ) {}
 
   get toolIsRunning(): boolean {
     return [...this.calls.values()].some(({ item, refusal }) => item && refusal === undefined);
+  }
+
+  isOpen(toolCallId: string): boolean {
+    return this.calls.has(toolCallId);
   }
 
   update(update: SessionUpdate): void {
@@ -48,13 +54,14 @@ export class TurnItems {
   /** The item of a call that asks for permission, with the operation exactly as it is asked. */
   asking(request: ToolCallUpdate): ToolCallItem {
     const call = this.merge(request);
-    call.item = { ...this.start(call), operation: operationOf(call.reported, this.cwd) };
+    call.item = { ...this.start(call), operation: this.operationOf(call.reported) };
     return call.item;
   }
 
   refused(toolCallId: string, reason: string): void {
     const call = this.calls.get(toolCallId);
     if (call) call.refusal = reason;
+    this.at_refusal = true;
   }
 
   /** Completes whatever is still open. */
@@ -68,6 +75,7 @@ export class TurnItems {
 
   private appendText(kind: OpenText['kind'], { content, messageId }: ContentChunk): void {
     if (content.type !== 'text' || content.text === '') return;
+    this.at_refusal = false;
     const open = this.text;
     if (open && (open.kind !== kind || open.message_id !== messageId || open.text.length > MAX_TEXT_CHARS))
       this.completeText();
@@ -86,7 +94,10 @@ export class TurnItems {
 
   private merge(update: ToolCallUpdate): OpenCall {
     const known = this.calls.get(update.toolCallId);
-    if (!known) this.completeText();
+    if (!known) {
+      this.completeText();
+      this.at_refusal = false;
+    }
     const call = known ?? { reported: update };
     call.reported = mergeCall(call.reported, update);
     this.calls.set(update.toolCallId, call);
@@ -102,7 +113,7 @@ export class TurnItems {
 
   private start(call: OpenCall): ToolCallItem {
     if (call.item) return call.item;
-    const operation = operationOf(call.reported, this.cwd);
+    const operation = this.operationOf(call.reported);
     call.item = {
       id: randomUUID(),
       kind: 'tool_call',
