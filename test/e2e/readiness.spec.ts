@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Readiness } from '@harness/contracts';
 import { loadSettings } from '@harness/platform';
 import { findRuntime, prepareRuntime } from '@harness/runtimes';
@@ -33,7 +33,8 @@ beforeAll(async () => {
   const shared = await prepareRuntime(findRuntime('claude-acp'), { root: loadSettings().runtime_root });
   ({ digest } = shared);
   bundle = join(scratch, 'runtimes', basename(shared.directory));
-  cpSync(shared.directory, bundle, { recursive: true, verbatimSymlinks: true });
+  mkdirSync(dirname(bundle));
+  execFileSync('cp', ['-a', shared.directory, bundle]);
 
   // While the file `unsafe` exists, each sandbox is given a capability.
   const bwrap = execFileSync('sh', ['-c', 'command -v bwrap'], { encoding: 'utf8' }).trim();

@@ -17,7 +17,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
 import { loadSettings, packagePath } from '@harness/platform';
-import { createExecutor, MODEL_PORT, SANDBOX_HOME, SANDBOX_NODE, type Sandbox } from '@harness/sandbox';
+import { createExecutor, MODEL_PORT, proveExecutor, SANDBOX_HOME, SANDBOX_NODE, type Sandbox } from '@harness/sandbox';
 
 const CWD = '/home/someone/project';
 const MODEL_URL = `http://127.0.0.1:${MODEL_PORT}`;
@@ -70,6 +70,11 @@ export function executorSuite(name: string, variables: Record<string, string> = 
   afterEach(async () => {
     await Promise.all(started.map((sandbox) => sandbox.stop()));
     rmSync(root, { recursive: true });
+  });
+
+  test('passes the probes', async () => {
+    const { problem, probes } = await proveExecutor(executorOf(), loadSettings(envOf('home')));
+    expect([problem, probes.at(-1)]).toEqual([undefined, { name: 'stop_ends_all', passed: true }]);
   });
 
   test('runs a command in the draft, and reports its outputs and its end', async () => {

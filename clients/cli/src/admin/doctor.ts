@@ -63,9 +63,10 @@ async function doctor(_options: object, command: Command): Promise<void> {
     const host: Check[] = found.host_running ? [{ name: 'host', status: 'ok' }] : await checksWithNoHost();
     return [...host, ...checksOf(found)];
   });
-  const ok = checks.every(({ status }) => status !== 'failed');
-  print(command, { ok, checks, ...found }, () => checksText(checks));
-  if (!ok) process.exitCode = EXIT.failure;
+  const failed = checks.find(({ status }) => status === 'failed');
+  const error = failed && { code: 'not_ready', message: `${failed.name}: ${failed.detail}` };
+  print(command, { ok: !failed, error, checks, ...found }, () => checksText(checks));
+  if (failed) process.exitCode = EXIT.failure;
 }
 
 export function registerDoctor(program: Command): void {
