@@ -52,6 +52,7 @@ const bundles: Record<string, RolldownOptions> = {
     output: { file: 'dist/link.mjs', codeSplitting: false },
   },
   demo: bundle('demo', { demo: 'examples/demo/demo.main.ts' }),
+  bench: bundle('bench', { bench: 'test/bench/bench.main.ts' }),
 };
 
 // `BUNDLES=cli,link npx rolldown -c` builds a part.
