@@ -2,6 +2,7 @@ import type { AskPolicy, BudgetOperation, Decision } from './approvals.js';
 import { HarnessError, type Failure } from './errors.js';
 import type { ToolKind } from './items.js';
 import type { Arguments, Output } from './operations.js';
+import type { PersonalSource } from './personal.js';
 import type { Caller, Provider } from './values.js';
 
 interface Exchange<Args, Result = void> {
@@ -55,6 +56,8 @@ export interface Commands {
   'runner.apply': ProposalCommand;
   'runner.reject': ProposalCommand;
   'runner.revert': ProposalCommand;
+  /** The blob holds the JSON of a list of `PersonalFile`s. With none, the source is forgotten. */
+  'runner.import': Exchange<{ source: PersonalSource; blob?: string }>;
 }
 
 /** What services ask of each other over core NATS, which stores nothing: reads, and whatever holds a secret. */

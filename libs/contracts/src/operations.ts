@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { approval, askPolicy } from './approvals.js';
+import { personalFiles, personalSource } from './personal.js';
 import { proposal } from './proposals.js';
 import { readiness } from './readiness.js';
 import type { OperationName } from './routes.js';
@@ -142,6 +143,14 @@ export const operations = {
     output: z.object({ provider, stored: z.boolean() }),
   },
   remove_key: { input: z.strictObject({ provider, ...write }), output: z.object({ provider, stored: z.boolean() }) },
+  import_personal: {
+    input: z.strictObject({
+      source: personalSource,
+      files: personalFiles.describe('They replace the earlier import.'),
+      ...write,
+    }),
+    output: z.object({ source: personalSource, files: z.number() }),
+  },
   create_token: {
     input: z.strictObject({ role, name: name.optional(), ...write }),
     output: token.extend({ token: z.string() }),

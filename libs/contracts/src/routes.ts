@@ -8,6 +8,8 @@ export interface Route {
   path: string;
   /** The least role that may call it. */
   role: Role;
+  /** Where the gateway's own limit is too small. */
+  max_body_bytes?: number;
 }
 
 /** Where each operation is served. Apart from the schemas, so that a client can load it without them. */
@@ -33,6 +35,7 @@ export const routes = {
   deny: { method: 'POST', path: '/approvals/:approval/deny', role: 'owner' },
   set_key: { method: 'PUT', path: '/keys/:provider', role: 'owner' },
   remove_key: { method: 'DELETE', path: '/keys/:provider', role: 'owner' },
+  import_personal: { method: 'PUT', path: '/personal/:source', role: 'owner', max_body_bytes: 32e6 },
   create_token: { method: 'POST', path: '/tokens', role: 'owner' },
   list_tokens: { method: 'GET', path: '/tokens', role: 'owner' },
   revoke_token: { method: 'DELETE', path: '/tokens/:id', role: 'owner' },

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isCredentialPath } from '@harness/policy';
+import { isCredentialPath } from '@harness/contracts';
 import { type BytePath, isWithin, shown } from './byte-path.js';
 import type { Draft } from './draft.js';
 import { seedRepository } from './draft-repository.js';

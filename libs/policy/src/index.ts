@@ -1,4 +1,3 @@
-export * from './credential-paths.js';
 export * from './digest.js';
 export * from './profiles.js';
 export * from './rules.js';

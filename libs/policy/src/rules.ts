@@ -1,7 +1,14 @@
 import { posix } from 'node:path';
-import { oneLine, visible, type AskPolicy, type Profile, type ToolKind, type ToolOperation } from '@harness/contracts';
+import {
+  isCredentialPath,
+  oneLine,
+  visible,
+  type AskPolicy,
+  type Profile,
+  type ToolKind,
+  type ToolOperation,
+} from '@harness/contracts';
 import { pathsIn } from './command-paths.js';
-import { isCredentialPath } from './credential-paths.js';
 
 /** All that is needed to judge a run's tool calls, as plain data. */
 export interface Rules {

@@ -30,7 +30,7 @@ export class FailureFilter implements ExceptionFilter {
 
   catch(thrown: unknown, host: ArgumentsHost): void {
     const reply = host.switchToHttp().getResponse<FastifyReply>();
-    const error = httpFailureOf(thrown, MAX_BODY_BYTES, this.log);
+    const error = httpFailureOf(thrown, reply.request.routeOptions.bodyLimit ?? MAX_BODY_BYTES, this.log);
     if (reply.raw.headersSent) return void reply.raw.destroy();
     if (error.code === 'unauthorized') void reply.header('www-authenticate', 'Bearer');
     void reply.status(errorStatus[error.code]).type('application/json').send({ error });

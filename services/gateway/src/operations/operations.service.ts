@@ -12,6 +12,7 @@ import type { z } from 'zod';
 import { TokensService } from '../access/tokens.service.js';
 import { ApprovalOperations } from './approval.operations.js';
 import { requestKey, type Call } from './commands.service.js';
+import { ImportOperation } from './import.operation.js';
 import { InspectOperation } from './inspect.operation.js';
 import { PageOperations } from './page.operations.js';
 import { SessionOperations } from './session.operations.js';
@@ -52,6 +53,7 @@ export class OperationsService {
     pages: PageOperations,
     spend: SpendOperation,
     records: InspectOperation,
+    imports: ImportOperation,
     tokens: TokensService,
     bus: Bus,
   ) {
@@ -81,6 +83,7 @@ export class OperationsService {
       deny: (args, call) => approvals.decide({ ...args, approved: false }, call),
       set_key: ({ provider, key }) => storeKey(provider, key),
       remove_key: ({ provider }) => storeKey(provider),
+      import_personal: (args, call) => imports.run(args, call),
       create_token: (args, call) => tokens.create(args.role, args.name, requestKey(call, 'token.create', args)),
       list_tokens: () => tokens.list(),
       revoke_token: (args, call) => tokens.revoke(args.id, requestKey(call, 'token.revoke', args)),

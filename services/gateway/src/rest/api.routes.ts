@@ -1,4 +1,4 @@
-import { API_PREFIX, operations, routes, type OperationName } from '@harness/contracts';
+import { API_PREFIX, operations, routes, type OperationName, type Route } from '@harness/contracts';
 import { Injectable } from '@nestjs/common';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import type { z } from 'zod';
@@ -26,11 +26,12 @@ export class ApiRoutes {
 
   register(fastify: FastifyInstance): void {
     for (const name of Object.keys(routes) as OperationName[]) {
-      const { method, path, role } = routes[name];
+      const { method, path, role, max_body_bytes }: Route = routes[name];
       fastify.route({
         method,
         url: API_PREFIX + path,
         config: { role },
+        bodyLimit: max_body_bytes,
         handler: ({ query, body, params, caller }, reply) => {
           const input = { ...typedQuery(operations[name].input, query), ...(body as object), ...(params as object) };
           return this.operations.invoke(name, input, { caller, signal: signalOf(reply) });

@@ -7,6 +7,7 @@ import type { Run, RunTurn } from '@harness/runs';
 import { chooseModel, wireAlias } from '@harness/runtimes';
 import { SANDBOX_HOME, type Executor, type Sandbox } from '@harness/sandbox';
 import { ModelRelay } from '../models/model-relay.js';
+import type { PersonalService } from '../personal/personal.service.js';
 import type { DraftsService } from '../proposals/drafts.service.js';
 import type { ReadinessService } from '../readiness/readiness.service.js';
 import { DraftView } from '../tools/draft-view.js';
@@ -26,6 +27,7 @@ export interface Workshop {
   bus: Bus;
   executor: Executor;
   drafts: DraftsService;
+  personal: PersonalService;
   readiness: ReadinessService;
 }
 
@@ -110,10 +112,11 @@ export class LiveRun {
     requireFit(runtime, profile);
     const host_tools = hostToolsOf(runtime, profile);
     const onProgress = (text: string): void => void this.record.tell({ type: 'progress', text }).catch(() => {});
-    const [draft, directory, rules] = await Promise.all([
+    const [draft, directory, rules, personal] = await Promise.all([
       drafts.open(claimed),
       readiness.bundles.open(runtime, onProgress),
       bus.query('approval.rules', spec, RULES_PATIENCE_MS),
+      this.workshop.personal.mounts(),
     ]);
     const relay = new ModelRelay(new URL(requireSetting(settings, 'proxy_url')), { run, epoch }, () => this.turn);
     const served = this.serveTools([...host_tools.values()]);
@@ -126,6 +129,7 @@ export class LiveRun {
         { source: draft.files, target: draft.mount_at, writable: true },
         { source: draft.home, target: SANDBOX_HOME, writable: true },
         ...draft.read_only,
+        ...personal,
         runtimeMount(directory),
       ],
       onConnection: (connection) => server.emit('connection', connection),

@@ -1,8 +1,13 @@
 import { Module } from '@nestjs/common';
+import { PersonalModule } from '../personal/personal.module.js';
 import { ProposalsModule } from '../proposals/proposals.module.js';
 import { ReadinessModule } from '../readiness/readiness.module.js';
 import { RunsController } from './runs.controller.js';
 import { RunsService } from './runs.service.js';
 
-@Module({ imports: [ProposalsModule, ReadinessModule], controllers: [RunsController], providers: [RunsService] })
+@Module({
+  imports: [PersonalModule, ProposalsModule, ReadinessModule],
+  controllers: [RunsController],
+  providers: [RunsService],
+})
 export class RunsModule {}

@@ -8,6 +8,7 @@ import { NO_TERMS, runs, type Run } from '@harness/runs';
 import { InjectLog, InjectSettings } from '@harness/service';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { and, eq, ne } from 'drizzle-orm';
+import { PersonalService } from '../personal/personal.service.js';
 import { DraftsService } from '../proposals/drafts.service.js';
 import { ReadinessService } from '../readiness/readiness.service.js';
 import { offeredTools } from '../tools/toolset.js';
@@ -28,12 +29,13 @@ export class RunsService implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly store: EventStore,
     private readonly drafts: DraftsService,
     readiness: ReadinessService,
+    personal: PersonalService,
     bus: Bus,
     @InjectSettings() settings: Settings,
     @InjectLog() private readonly log: Log,
   ) {
     this.lease = new Lease(store.database, settings.runs.lease_seconds * 1000, log);
-    this.workshop = { settings, log, bus, drafts, readiness, executor: readiness.executor };
+    this.workshop = { settings, log, bus, drafts, personal, readiness, executor: readiness.executor };
   }
 
   async onApplicationBootstrap(): Promise<void> {

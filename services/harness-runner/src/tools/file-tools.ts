@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
-import { HarnessError } from '@harness/contracts';
+import { HarnessError, isCredentialPath } from '@harness/contracts';
 import { KeyedMutex } from '@harness/platform';
-import { isCredentialPath } from '@harness/policy';
 import { z } from 'zod';
 import { MAX_FILE_BYTES, type DraftView } from './draft-view.js';
 import { defineTool, type HostTool } from './host-tool.js';
