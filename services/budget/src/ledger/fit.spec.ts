@@ -6,7 +6,11 @@ const quote = { input_nanos: 1e8, output_token_nanos: 15_000, max_output_tokens:
 
 function level(id, max_cost_usd, { spent = 0, held = 0 } = {}) {
   const { initial } = accounts;
-  const account = { ...initial, spent: { ...initial.spent, nanos: spent * 1e9 }, holds: { other: held * 1e9 } };
+  const account = {
+    ...initial,
+    spent: { ...initial.spent, nanos: spent * 1e9 },
+    holds: { other: { nanos: held * 1e9 } },
+  };
   return { id, account, budget: { max_cost_usd } };
 }
 
