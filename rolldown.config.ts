@@ -44,6 +44,8 @@ const bundles: Record<string, RolldownOptions> = {
   host: bundle('host', {
     supervisor: 'libs/local-host/src/supervisor.main.ts',
     setup: 'libs/local-host/src/setup.main.ts',
+    'compose-setup': 'libs/local-host/src/compose/setup.main.ts',
+    'compose-service': 'libs/local-host/src/compose/service.main.ts',
     migrate: 'libs/event-store/src/migrate.main.ts',
   }),
   // One file with no imports but Node's own, because it alone is mounted into a sandbox.
@@ -55,8 +57,11 @@ const bundles: Record<string, RolldownOptions> = {
   bench: bundle('bench', { bench: 'test/bench/bench.main.ts' }),
 };
 
-// `BUNDLES=cli,link npx rolldown -c` builds a part.
+// `BUNDLES=cli,link npx rolldown -c` builds a part, and `WITHOUT_BUNDLES=demo` all but a part.
 const chosen = process.env.BUNDLES?.split(',') ?? Object.keys(bundles);
+const leftOut = process.env.WITHOUT_BUNDLES?.split(',') ?? [];
 export default defineConfig(
-  Object.entries(bundles).flatMap(([name, options]) => (chosen.includes(name) ? options : [])),
+  Object.entries(bundles).flatMap(([name, options]) =>
+    chosen.includes(name) && !leftOut.includes(name) ? options : [],
+  ),
 );

@@ -62,7 +62,8 @@ function changedMs(path) {
 
 /** @returns {void} */
 function checkMachine() {
-  if (process.platform !== 'linux') fail('Harness Host needs Linux for now. Run it on a Linux machine or in a VM.');
+  if (!['linux', 'darwin'].includes(process.platform))
+    fail('Harness Host needs Linux or macOS. On Windows, use WSL 2.');
   const oldest = JSON.parse(readFileSync('package.json', 'utf8')).engines.node.replace('>=', '');
   if (process.versions.node.localeCompare(oldest, 'en', { numeric: true }) < 0) {
     fail(
@@ -99,4 +100,6 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 checkMachine();
 install();
 build();
-await import(new URL('../dist/setup.js', import.meta.url).href);
+// On macOS the host runs under Compose, whose images hold the system's packages.
+if (process.platform === 'linux' || process.argv.includes('--tests'))
+  await import(new URL('../dist/setup.js', import.meta.url).href);

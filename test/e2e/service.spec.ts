@@ -225,7 +225,7 @@ describe('a start that cannot work', () => {
     const result = await home.service('start').finally(() => squatter.close());
 
     expect(result).toEqual(failure('port_taken', /HARNESS_PORT/));
-    expect(readdirSync(home.path).toSorted()).toEqual(['host.lock', 'logs']);
+    expect(readdirSync(home.path).toSorted()).toEqual(['host.json', 'logs', 'running']);
   });
 
   test('a database of the user that does not answer is named, without its password', async () => {

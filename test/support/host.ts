@@ -8,6 +8,7 @@ import { freePort } from '@harness/local-host';
 import { loadSettings, packagePath } from '@harness/platform';
 import { nodeTransport } from '../../clients/cli/src/connection/node-transport.js';
 import { eventually } from './eventually.js';
+import { driver } from './host-driver.js';
 import { commitAll, writeFiles } from './repository.js';
 import { startScriptedModel, steps, type ModelRequest, type Reply, type Script } from './scripted-model/index.js';
 
@@ -18,6 +19,16 @@ export interface CliResult {
 }
 
 type Variables = Record<string, string | undefined>;
+
+interface StartOptions {
+  key?: boolean;
+  /** The text of config.toml. */
+  config?: string;
+  /** The entries of a registry file. */
+  registry?: object[];
+  /** Runs last before the start. */
+  prepare?: (host: TestHost) => unknown;
+}
 
 /** A whole host in a throw-away home, started through the built CLI, with a scripted model as its provider. */
 export class TestHost {
@@ -32,10 +43,9 @@ export class TestHost {
   /** As the owner. */
   api!: Client;
 
-  /** `config` is the text of config.toml, and `registry` the entries of a registry file. */
   static async start(
     variables: Variables = {},
-    { key = true, config = '', registry }: { key?: boolean; config?: string; registry?: object[] } = {},
+    { key = true, config = '', registry, prepare }: StartOptions = {},
   ): Promise<TestHost> {
     const host = new TestHost();
     const registryFile = join(host.scratch, 'registry.json');
@@ -65,7 +75,8 @@ export class TestHost {
       ...variables,
     };
     try {
-      host.url = (await host.json<{ url: string }>('service', 'start')).url;
+      prepare?.(host);
+      host.url = await driver.start(host);
       host.ownerToken = readFileSync(join(host.home, 'owner.token'), 'utf8').trim();
       host.api = host.clientWith(host.ownerToken);
       if (key) await host.api.set_key({ provider: 'anthropic', key: host.model.key });
@@ -77,7 +88,7 @@ export class TestHost {
   }
 
   async stop(): Promise<void> {
-    await this.cli(['service', 'stop']);
+    await driver.remove(this);
     await this.model.close();
     rmSync(this.scratch, { recursive: true, force: true });
   }
@@ -134,11 +145,9 @@ export class TestHost {
     return processes.find((each: { name: string }) => each.name === name).pid;
   }
 
-  /** Kills these processes outright, and waits until the supervisor has brought the host back. */
+  /** Kills these processes outright, and waits until the host is back. */
   async crash(...names: string[]): Promise<void> {
-    const before = names.map((name) => this.pidOf(name));
-    for (const pid of before) process.kill(pid, 'SIGKILL');
-    await eventually(() => names.every((name) => !before.includes(this.pidOf(name))));
+    await driver.crash(this, names);
     await eventually(async () => (await fetch(`${this.url}/healthz`)).ok);
   }
 }

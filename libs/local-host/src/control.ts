@@ -2,9 +2,11 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
 import { HarnessError, type Failure } from '@harness/contracts';
-import { homeOf, loadSettings, packagePath } from '@harness/platform';
+import { homeOf, loadSettings, packagePath, type Settings } from '@harness/platform';
 import { Registry } from '@harness/runtimes';
+import { prepareSandboxImage, usesDocker } from '@harness/sandbox';
 import { loggedFailure } from './child.js';
+import { composeProcesses, composeStop, composeUp } from './compose/compose-host.js';
 import { harnessCommand } from './harness-command.js';
 import { untilHealthy } from './health.js';
 import { createHome, findHost, isUnclaimed, type HostRecord } from './home.js';
@@ -23,11 +25,15 @@ export interface StartedHost {
   foreground?: { stop(): void; ended: Promise<void> };
 }
 
+async function withProcesses(host: HostRecord, env: NodeJS.ProcessEnv): Promise<HostRecord> {
+  return host.compose_project ? { ...host, processes: await composeProcesses(host.compose_project, env) } : host;
+}
+
 /** The home's host once it is healthy, or undefined if there is none or it ends meanwhile. */
 async function joinHost(home: string): Promise<StartedHost | undefined> {
   const found = await findHost(home);
   const host = found && (await untilHealthy(home, found.url, () => isUnclaimed(home))) && (await findHost(home));
-  return host ? { host, already_running: true } : undefined;
+  return host ? { host: await withProcesses(host, process.env), already_running: true } : undefined;
 }
 
 async function launchSupervisor(home: string, env: NodeJS.ProcessEnv, foreground: boolean): Promise<StartedHost> {
@@ -58,19 +64,41 @@ async function launchSupervisor(home: string, env: NodeJS.ProcessEnv, foreground
   return started;
 }
 
+async function launchCompose(settings: Settings, env: NodeJS.ProcessEnv, foreground: boolean): Promise<StartedHost> {
+  await composeUp(settings, env);
+  const started = { host: await runningHost(env), already_running: false };
+  if (!foreground) return started;
+  const stopRequest = new AbortController();
+  // Nothing else keeps this process alive.
+  const waiting = setInterval(() => {}, 2 ** 30);
+  const ended = once(stopRequest.signal, 'abort').then(async () => {
+    clearInterval(waiting);
+    await stopHost(env);
+  });
+  return { ...started, foreground: { stop: () => stopRequest.abort(), ended } };
+}
+
 /**
- * Resolves once the home's host is healthy, whoever started it. A start that fails leaves nothing running.
- * A foreground host stops when this process ends.
+ * Resolves once the home's host is healthy, whoever started it. Without Compose, a start that fails leaves nothing
+ * running, and a foreground host stops when this process ends.
  */
-export async function startHost(env: NodeJS.ProcessEnv, foreground: boolean): Promise<StartedHost> {
+export async function startHost(
+  env: NodeJS.ProcessEnv,
+  { foreground = false, compose = process.platform === 'darwin' }: { foreground?: boolean; compose?: boolean },
+): Promise<StartedHost> {
   const settings = loadSettings(env);
   const { home } = settings;
-  requirePackages(packagesToRun(settings));
   // A registry that is refused starts nothing.
   Registry.load(settings.registry);
+  // Compose knows what runs already, and a record that its killed gateway left says nothing.
+  const running = compose ? undefined : await joinHost(home);
+  if (running) return running;
+  if (!compose) requirePackages(packagesToRun(settings));
   await createHome(home);
+  if (compose) return launchCompose(settings, env, foreground);
+  if (usesDocker(settings)) await prepareSandboxImage(settings, console.error);
   try {
-    return (await joinHost(home)) ?? (await launchSupervisor(home, env, foreground));
+    return await launchSupervisor(home, env, foreground);
   } catch (error) {
     const lostRace = error instanceof HarnessError && error.code === 'already_running';
     const winner = lostRace && (await joinHost(home));
@@ -84,6 +112,10 @@ export async function stopHost(env: NodeJS.ProcessEnv): Promise<boolean> {
   const home = homeOf(env);
   const host = await findHost(home);
   if (!host) return false;
+  if (host.pid === undefined) {
+    await composeStop(host.compose_project!, env);
+    return true;
+  }
   process.kill(host.pid, 'SIGTERM');
   if (await isUnclaimed(home, STOP_TIMEOUT_SECONDS)) return true;
   throw new HarnessError('unavailable', `The host has not stopped. \`kill -9 ${host.pid}\` ends all of it.`);
@@ -92,7 +124,7 @@ export async function stopHost(env: NodeJS.ProcessEnv): Promise<boolean> {
 export async function runningHost(env: NodeJS.ProcessEnv): Promise<HostRecord> {
   const home = homeOf(env);
   const host = await findHost(home);
-  if (host) return host;
+  if (host) return withProcesses(host, env);
   throw new HarnessError(
     'not_running',
     `No host runs in ${home}. Start it with \`${harnessCommand(env)} service start\`.`,

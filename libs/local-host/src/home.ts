@@ -1,5 +1,5 @@
 import { existsSync, renameSync, writeFileSync } from 'node:fs';
-import { appendFile, chmod, mkdir, readFile, rm, stat } from 'node:fs/promises';
+import { chmod, mkdir, readFile, rm, stat, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { HarnessError, messageOf } from '@harness/contracts';
 import pRetry from 'p-retry';
@@ -10,35 +10,50 @@ const STICKY_BIT = 0o1000;
 /** The content of `host.json`. */
 export interface HostRecord {
   url: string;
-  /** The supervisor's. */
-  pid: number;
+  /** The supervisor's. A host under Compose has none. */
+  pid?: number;
+  compose_project?: string;
   /** The file that its runtimes come from, if any. */
   registry?: string;
   /** Those alive now: one that waits for its restart is left out. */
   processes: { name: string; pid: number }[];
 }
 
-const lockFile = (home: string): string => join(home, 'host.lock');
-const recordFile = (home: string): string => join(home, 'host.json');
+export interface User {
+  uid: number;
+  gid: number;
+}
+
+/** The running host holds this directory's lock and keeps its record there. A container can have it without the rest. */
+export const runningDirectory = (home: string): string => join(home, 'running');
+export const recordFile = (home: string): string => join(runningDirectory(home), 'host.json');
+
+/** Clients read the record as `host.json` in the home. */
+export async function linkRecord(home: string): Promise<void> {
+  await symlink(recordFile(''), join(home, 'host.json')).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EEXIST') throw error;
+  });
+}
 
 /** Creates the home, or closes an existing one to everyone but its owner. */
-export async function createHome(home: string): Promise<void> {
+export async function createHome(home: string, owner = process.getuid?.()): Promise<void> {
   try {
     await mkdir(home, { recursive: true, mode: 0o700 });
     const { uid, mode } = await stat(home);
-    if (uid !== process.getuid?.() || mode & STICKY_BIT) throw new Error('it is shared, or belongs to another user');
+    if (uid !== owner || mode & STICKY_BIT) throw new Error('it is shared, or belongs to another user');
     await chmod(home, 0o700);
+    await mkdir(runningDirectory(home), { recursive: true });
+    await linkRecord(home);
   } catch (error) {
     const message = `${home} cannot be the home: ${messageOf(error)}. Set HARNESS_HOME to a folder of your own.`;
     throw new HarnessError('invalid_settings', message);
   }
 }
 
-/** Makes this process the home's one supervisor until it exits. Throws `already_running`. */
+/** Makes this process the home's one host until it exits. Throws `already_running`. */
 export async function claimHome(home: string): Promise<void> {
-  await appendFile(lockFile(home), '', { mode: 0o600 });
   // The wait outlasts the moment for which `isUnclaimed` holds the lock.
-  const claim = await lock(lockFile(home), 'exclusive', 1);
+  const claim = await lock(runningDirectory(home), 'exclusive', 1);
   if (!claim) throw new HarnessError('already_running', `A host already runs in ${home}.`);
   // The listener also keeps the handle from being collected, which would close it.
   process.once('exit', () => void claim.close());
@@ -47,8 +62,10 @@ export async function claimHome(home: string): Promise<void> {
 
 /** Whether the home has no supervisor, or loses it within the wait. */
 export async function isUnclaimed(home: string, wait_seconds = 0): Promise<boolean> {
-  if (!existsSync(lockFile(home))) return true;
-  const handle = await lock(lockFile(home), 'shared', wait_seconds);
+  // On macOS the host runs in Docker's virtual machine, whose locks do not show outside.
+  if (process.platform === 'darwin') return !existsSync(recordFile(home));
+  if (!existsSync(runningDirectory(home))) return true;
+  const handle = await lock(runningDirectory(home), 'shared', wait_seconds);
   await handle?.close();
   return handle !== undefined;
 }

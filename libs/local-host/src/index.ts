@@ -1,6 +1,7 @@
 export { loadSettings } from '@harness/platform';
 export { runningHost, startHost, stopHost, type StartedHost } from './control.js';
 export { examineHere } from './examine.js';
+export { firstSteps } from './welcome.js';
 export { freePort } from './free-port.js';
 export { harnessCommand } from './harness-command.js';
 export { whyUnhealthy } from './health.js';

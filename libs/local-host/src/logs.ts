@@ -2,6 +2,8 @@ import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { HarnessError } from '@harness/contracts';
 import { homeOf } from '@harness/platform';
+import { composeLogArguments, docker } from './compose/compose-host.js';
+import { findHost } from './home.js';
 import { LogFile } from './log-file.js';
 import { PROCESS_NAMES } from './services.js';
 
@@ -21,19 +23,32 @@ function namesFor(name: string | undefined): string[] {
 }
 
 /** The last lines of one log, or of each. */
-export function readLogs(env: NodeJS.ProcessEnv, only?: string): LogLine[] {
-  return namesFor(only).flatMap((name) =>
-    new LogFile(homeOf(env), name).tail(only ? LINES_OF_ONE : LINES_OF_EACH).map((line) => ({ name, line })),
-  );
+export async function readLogs(env: NodeJS.ProcessEnv, only?: string): Promise<LogLine[]> {
+  const home = homeOf(env);
+  const project = (await findHost(home))?.compose_project;
+  const count = only ? LINES_OF_ONE : LINES_OF_EACH;
+  const tail = async (name: string): Promise<LogLine[]> => {
+    const lines = project
+      ? (await docker(composeLogArguments(project, name, count), env)).split('\n').filter(Boolean)
+      : new LogFile(home, name).tail(count);
+    return lines.map((line) => ({ name, line }));
+  };
+  return (await Promise.all(namesFor(only).map(tail))).flat();
 }
 
 /** Reports each new line, across rotations and restarts, for as long as this process lives. */
-export function followLogs(env: NodeJS.ProcessEnv, only: string | undefined, onLine: (line: LogLine) => void): void {
+export async function followLogs(
+  env: NodeJS.ProcessEnv,
+  only: string | undefined,
+  onLine: (line: LogLine) => void,
+): Promise<void> {
+  const home = homeOf(env);
+  const project = (await findHost(home))?.compose_project;
   for (const name of namesFor(only)) {
-    const { path } = new LogFile(homeOf(env), name);
-    const tail = spawn('tail', ['-F', '--lines=0', `--pid=${process.pid}`, path], {
-      stdio: ['ignore', 'pipe', 'ignore'],
-    });
+    const [program, args] = project
+      ? ['docker', [...composeLogArguments(project, name, 0), '--follow']]
+      : ['tail', ['-F', '--lines=0', `--pid=${process.pid}`, new LogFile(home, name).path]];
+    const tail = spawn(program, args, { stdio: ['ignore', 'pipe', 'ignore'] });
     createInterface(tail.stdout).on('line', (line) => onLine({ name, line }));
   }
 }

@@ -34,6 +34,7 @@ export function environmentOf(
     HARNESS_BIND: settings.bind,
     HARNESS_PORT: String(settings.port),
     HARNESS_CODING_ROOT: settings.coding_root,
+    HARNESS_CODING_SOCKET: settings.coding_socket,
     HARNESS_RUNTIME_ROOT: settings.runtime_root,
     HARNESS_REGISTRY: settings.registry,
     HARNESS_WORKSPACE_ROOTS: ambient.HARNESS_WORKSPACE_ROOTS && settings.workspace_roots.join(delimiter),

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { HarnessError } from '@harness/contracts';
 import type { Settings } from '@harness/platform';
+import { usesDocker } from '@harness/sandbox';
 import { findPostgresDirectories, findProgram } from './programs.js';
 
 /** Each need, under the name that most distributions give its package, and how to tell that it is met. */
@@ -18,7 +19,8 @@ export type SystemPackage = keyof typeof isInstalled;
 export const ALL_PACKAGES = Object.keys(isInstalled) as SystemPackage[];
 
 export function packagesToRun(settings: Settings): SystemPackage[] {
-  const needed: SystemPackage[] = ['bubblewrap', 'git', 'util-linux'];
+  const needed: SystemPackage[] = ['git', 'util-linux'];
+  if (!usesDocker(settings)) needed.unshift('bubblewrap');
   if (!settings.nats_url) needed.unshift('nats-server');
   if (!settings.database_url) needed.unshift('postgresql');
   return needed;
@@ -26,7 +28,7 @@ export function packagesToRun(settings: Settings): SystemPackage[] {
 
 export function missingOf(needed: SystemPackage[]): SystemPackage[] {
   if (process.platform !== 'linux') {
-    throw new HarnessError('missing_program', 'The host needs Linux for now. Run it on a Linux machine or in a VM.');
+    throw new HarnessError('missing_program', 'This needs Linux. Elsewhere, start the host with `docker compose up`.');
   }
   return needed.filter((name) => !isInstalled[name]());
 }

@@ -132,7 +132,8 @@ function overlay(shape: z.ZodRawShape, file: Table, env: NodeJS.ProcessEnv, abov
   return merged;
 }
 
-function readConfig(file: string): Table {
+/** The file's tables as they are written. Throws `invalid_settings`. */
+export function readConfig(file: string): Table {
   try {
     return existsSync(file) ? parseToml(new TextDecoder().decode(readFileSync(file))) : {};
   } catch (error) {

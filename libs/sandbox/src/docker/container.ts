@@ -6,7 +6,7 @@ import type { EngineInfo } from './engine.js';
 import type { User } from './user.js';
 
 export const OWNER_LABEL = 'harness-host.owner';
-const SANDBOX_LABEL = 'harness-host.sandbox';
+export const SANDBOX_LABEL = 'harness-host.sandbox';
 
 /**
  * As the first process, bash collects orphans and takes no signal from inside. With job control it also ends when

@@ -6,7 +6,7 @@ import type { Container } from 'dockerode';
 import { LinkClient } from '../link/link-client.js';
 import type { Executor, Mount, Sandbox, SandboxSpec } from '../sandbox.js';
 import { attach } from './attach.js';
-import { containerOptions, OWNER_LABEL } from './container.js';
+import { containerOptions, OWNER_LABEL, SANDBOX_LABEL } from './container.js';
 import { bounded, connectEngine, hasStatus, type Engine } from './engine.js';
 import { prepareKit } from './kit.js';
 import { DEFAULT_IMAGE } from './sandbox-image.js';
@@ -71,8 +71,20 @@ export class DockerExecutor implements Executor {
   }
 
   async ensureGone(id: string): Promise<void> {
-    const installation = await this.connect();
-    await this.removeAll(installation, { name: [`^/?${nameOf(installation.owner, id).replaceAll('.', '\\.')}$`] });
+    const { docker, owner } = await this.connect();
+    const filters = { label: [`${OWNER_LABEL}=${owner}`, `${SANDBOX_LABEL}=${id}`] };
+    const found = await docker
+      .listContainers({ all: true, filters, ...bounded() })
+      .catch((error: unknown) => Promise.reject(unconfirmed(error)));
+    await Promise.all(found.map(({ Id }) => remove(docker.getContainer(Id))));
+  }
+
+  async warnings(): Promise<string[]> {
+    const { info } = await this.connect();
+    const enforced = { memory: info.MemoryLimit, processes: info.PidsLimit, CPU: info.CpuCfsQuota };
+    return Object.entries(enforced).flatMap(([resource, can]) =>
+      can ? [] : `This Docker engine cannot limit a sandbox's ${resource}. It needs that cgroup controller.`,
+    );
   }
 
   private connect(): Promise<Installation> {
@@ -86,13 +98,6 @@ export class DockerExecutor implements Executor {
       this.installation = undefined;
       throw error;
     }));
-  }
-
-  private async removeAll({ docker, owner }: Installation, filters: Record<string, string[]>): Promise<void> {
-    const found = await docker
-      .listContainers({ all: true, filters: { label: [`${OWNER_LABEL}=${owner}`], ...filters }, ...bounded() })
-      .catch((error: unknown) => Promise.reject(unconfirmed(error)));
-    await Promise.all(found.map(({ Id }) => remove(docker.getContainer(Id))));
   }
 
   private async create(installation: Installation, spec: SandboxSpec): Promise<Container> {

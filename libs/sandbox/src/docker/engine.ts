@@ -35,7 +35,7 @@ export function hasStatus(error: unknown, status: number): boolean {
   return (error as { statusCode?: number }).statusCode === status;
 }
 
-export function pathThrough(mounts: { Source: string; Destination: string }[], path: string): string {
+function pathThrough(mounts: { Source: string; Destination: string }[], path: string): string {
   const [innermost] = mounts
     .filter(({ Source, Destination }) => Source && `${path}/`.startsWith(`${Destination}/`))
     .sort((a, b) => b.Destination.length - a.Destination.length);
