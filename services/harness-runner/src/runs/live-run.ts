@@ -13,7 +13,7 @@ import type { ReadinessService } from '../readiness/readiness.service.js';
 import { DraftView } from '../tools/draft-view.js';
 import type { HostTool } from '../tools/host-tool.js';
 import { sandboxServer } from '../tools/sandbox-server.js';
-import { hostToolsOf, requireFit } from '../tools/toolset.js';
+import { requireFit } from '../tools/toolset.js';
 import type { RunRecord } from './run-record.js';
 import { Turn, TURN_OVER, type TurnContext } from './turn.js';
 
@@ -46,6 +46,7 @@ export class LiveRun {
   constructor(
     private readonly record: RunRecord,
     private readonly workshop: Workshop,
+    private readonly tools: Promise<Map<string, HostTool>>,
   ) {
     this.latest = record.claimed;
     this.ended = this.live();
@@ -110,7 +111,7 @@ export class LiveRun {
     const model = chooseModel(runtime, spec.model, spec.model);
     const profile = findProfile(spec.profile);
     requireFit(runtime, profile);
-    const host_tools = hostToolsOf(runtime, profile);
+    const host_tools = await this.tools;
     const onProgress = (text: string): void => void this.record.tell({ type: 'progress', text }).catch(() => {});
     const [draft, directory, rules, personal] = await Promise.all([
       drafts.open(claimed),

@@ -2,11 +2,12 @@ import { Module } from '@nestjs/common';
 import { PersonalModule } from '../personal/personal.module.js';
 import { ProposalsModule } from '../proposals/proposals.module.js';
 import { ReadinessModule } from '../readiness/readiness.module.js';
+import { ToolsModule } from '../tools/tool-sources.js';
 import { RunsController } from './runs.controller.js';
 import { RunsService } from './runs.service.js';
 
 @Module({
-  imports: [PersonalModule, ProposalsModule, ReadinessModule],
+  imports: [PersonalModule, ProposalsModule, ReadinessModule, ToolsModule],
   controllers: [RunsController],
   providers: [RunsService],
 })

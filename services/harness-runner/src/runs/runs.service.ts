@@ -5,13 +5,15 @@ import { KeyedMutex, type Log, type Settings } from '@harness/platform';
 import { findProfile } from '@harness/policy';
 import { runRows } from '@harness/read-models';
 import { NO_TERMS, runs, type Run } from '@harness/runs';
+import { toolNames } from '@harness/runtimes';
 import { InjectLog, InjectSettings } from '@harness/service';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { and, eq, ne } from 'drizzle-orm';
 import { PersonalService } from '../personal/personal.service.js';
 import { DraftsService } from '../proposals/drafts.service.js';
 import { ReadinessService } from '../readiness/readiness.service.js';
-import { offeredTools } from '../tools/toolset.js';
+import type { HostTool } from '../tools/host-tool.js';
+import { ToolSources } from '../tools/tool-sources.js';
 import { LiveRun, type Workshop } from './live-run.js';
 import { RunRecord } from './run-record.js';
 
@@ -28,6 +30,7 @@ export class RunsService implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly dispatcher: Dispatcher,
     private readonly store: EventStore,
     private readonly drafts: DraftsService,
+    private readonly sources: ToolSources,
     readiness: ReadinessService,
     personal: PersonalService,
     bus: Bus,
@@ -70,17 +73,24 @@ export class RunsService implements OnApplicationBootstrap, OnModuleDestroy {
     this.attend(id).catch((err: unknown) => this.log.error({ err, run: id }, 'could not settle a run'));
   }
 
-  private async claim({ run: id, session, spec }: Run): Promise<void> {
-    // A run whose agent has left the registry is claimed all the same, so that it fails with the reason.
+  private async claim(run: Run): Promise<void> {
+    const { run: id, session, spec } = run;
+    // A run whose agent has left the registry, or whose tools cannot be had, is claimed all the same, so that it fails with the reason.
     const runtime = this.workshop.readiness.registry.runtimes.find((known) => known.id === spec.agent);
+    const profile = findProfile(spec.profile);
+    const tools = runtime ? this.sources.of(run, runtime, profile) : Promise.resolve(new Map<string, HostTool>());
+    const hosted = await tools.then(
+      (found) => [...found.keys()],
+      () => [],
+    );
     const terms = runtime
-      ? { wire: runtime.wire, tools: offeredTools(runtime, findProfile(spec.profile)), bounds: runtime.bounds }
+      ? { wire: runtime.wire, tools: [...toolNames(runtime, profile), ...hosted], bounds: runtime.bounds }
       : NO_TERMS;
     const claim = { type: 'claim', runner: this.drafts.runner, holder: this.lease.holder, terms } as const;
     const { state, events } = await this.dispatcher.run(session, (work) => work.decide(runs, id, claim));
     if (!state || events.length === 0) return;
 
-    const live = new LiveRun(new RunRecord(this.dispatcher, state), this.workshop);
+    const live = new LiveRun(new RunRecord(this.dispatcher, state), this.workshop, tools);
     this.live.set(id, live);
     live.ended.then(
       () => this.live.delete(id),

@@ -108,6 +108,8 @@ export class Turn implements AgentHost, Spender {
     const signal = AbortSignal.any([caller, this.over.signal]);
     if (signal.aborted) return { ok: false, text: TURN_OVER };
     const result = runTool(tool, input, {
+      signal,
+      run: this.context.record.claimed,
       draft: this.context.draft,
       itemStarted: (item) => this.recordStart(item),
       itemCompleted: (item) => this.recordEnd(item),

@@ -7,6 +7,12 @@ import readBody from 'raw-body';
 export const MAX_FILE_BYTES = 4 * 2 ** 20;
 const TIMEOUT_SECONDS = '30';
 
+/** One file or link with its mode, as a tar archive in base64. */
+export interface Packed {
+  folder: string;
+  archive: string;
+}
+
 /**
  * A draft as its sandbox sees it. Every operation is a process in there, so a link that the agent made can lead
  * nowhere that the agent could not go itself.
@@ -63,6 +69,17 @@ export class DraftView {
     await this.run('rm -- "$1"', [path]);
   }
 
+  async pack(path: string): Promise<Packed> {
+    const folder = posix.dirname(path);
+    const archive = await this.run('tar -cb 1 --no-recursion -C "$2" -- "./${1##*/}"', [path, folder]);
+    return { folder, archive: archive.toString('base64') };
+  }
+
+  /** Throws if something else has taken the file's place. */
+  async unpack({ folder, archive }: Packed): Promise<void> {
+    await this.run('mkdir -p -- "$1" && tar -xpk -C "$1"', [folder], Buffer.from(archive, 'base64'));
+  }
+
   /** The regular files at or under a path, sorted, without git's own and installed packages. */
   async list(path: string): Promise<string[]> {
     const script = `find "$1" ! -samefile "$1" \\( -name .git -o -name node_modules \\) -prune -o -type f -print0`;
@@ -77,7 +94,7 @@ export class DraftView {
     return found.toString().split('\n').slice(0, -1);
   }
 
-  private async run(script: string, args: string[], input = ''): Promise<Buffer> {
+  private async run(script: string, args: string[], input: string | Buffer = ''): Promise<Buffer> {
     const argv = ['timeout', TIMEOUT_SECONDS, 'sh', '-c', script, 'sh', ...args];
     const { stdin, stdout, stderr, exited } = await this.sandbox.spawn({ argv, cwd: this.cwd, env: {} });
     stdin.end(input);

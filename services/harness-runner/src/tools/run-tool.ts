@@ -2,19 +2,18 @@ import type { AgentHost, ToolResult, Verdict } from '@harness/agents';
 import { messageOf, type ToolCallItem, type ToolOperation } from '@harness/contracts';
 import { newId } from '@harness/platform';
 import { summarize, type Facts } from '@harness/policy';
-import type { DraftView } from './draft-view.js';
-import type { HostTool, PlannedCall } from './host-tool.js';
+import { textOf, type CallContext, type HostTool, type PlannedCall } from './host-tool.js';
 
 /** The turn in which a host tool is called. */
-export interface ToolCaller extends Pick<AgentHost, 'itemStarted' | 'itemCompleted'> {
-  draft: DraftView;
+export interface ToolCaller
+  extends Pick<AgentHost, 'itemStarted' | 'itemCompleted'>, Omit<CallContext, 'idempotency_key'> {
   /** Has stored its verdict when it resolves. */
   decide(call: { item: string; operation: ToolOperation }, facts: Partial<Facts>): Promise<Verdict>;
 }
 
 /** The one path of every host tool: validate, policy, journal, execute. It never rejects, and always leaves an item. */
 export async function runTool(tool: HostTool, input: unknown, caller: ToolCaller): Promise<ToolResult> {
-  const start = ({ paths, diffs, command }: Omit<PlannedCall, 'execute'>): ToolCallItem => {
+  const start = ({ paths = [], diffs, command }: Omit<PlannedCall, 'execute'>): ToolCallItem => {
     const operation = { kind: tool.kind, tool: tool.name, cwd: caller.draft.cwd, command, paths, input, diffs };
     const item = { id: newId(), kind: 'tool_call', title: summarize(operation), operation, status: 'running' } as const;
     caller.itemStarted(item);
@@ -25,13 +24,17 @@ export async function runTool(tool: HostTool, input: unknown, caller: ToolCaller
   try {
     const call = await tool.plan(input, caller.draft);
     item = start(call);
-    const facts = { host_tool: true, replaces_file: call.replaces_file };
+    const facts = { ...call.facts, host_tool: true };
     const verdict = await caller.decide({ item: item.id, operation: item.operation }, facts);
-    result = verdict.allowed ? { ok: true, text: await call.execute() } : { ok: false, text: verdict.reason };
+    const { signal, run, draft } = caller;
+    const context = { idempotency_key: item.id, signal, run, draft, keep: (): void => {} };
+    result = verdict.allowed
+      ? { ok: true, text: textOf(tool, await call.execute(context), input) }
+      : { ok: false, text: verdict.reason };
   } catch (error) {
     result = { ok: false, text: messageOf(error) };
   }
-  item ??= start({ paths: [] });
+  item ??= start({});
   caller.itemCompleted({ ...item, status: result.ok ? 'completed' : 'failed', output: result.text });
   return result;
 }
