@@ -126,6 +126,7 @@ test('nothing starts a second host on the home, in either direction', async () =
     `already running at ${host.url}, under Docker Compose`,
   );
   expect(existsSync(join(host.home, 'postgres'))).toBe(false);
+  await expect(inside('harness-runner', 'harness service start')).rejects.toThrow("one of a host's containers");
 
   expect(await host.json('service', 'stop')).toEqual({ was_running: true });
   expect(await compose(host, ['ps', '--quiet'])).toBe('');

@@ -93,6 +93,9 @@ export async function startHost(
   // Compose knows what runs already, and a record that its killed gateway left says nothing.
   const running = compose ? undefined : await joinHost(home);
   if (running) return running;
+  if (settings.compose_project) {
+    throw new HarnessError('already_running', "This is one of a host's containers. Start it with `docker compose up`.");
+  }
   if (!compose) requirePackages(packagesToRun(settings));
   await createHome(home);
   if (compose) return launchCompose(settings, env, foreground);
