@@ -57,11 +57,8 @@ const bundles: Record<string, RolldownOptions> = {
   bench: bundle('bench', { bench: 'test/bench/bench.main.ts' }),
 };
 
-// `BUNDLES=cli,link npx rolldown -c` builds a part, and `WITHOUT_BUNDLES=demo` all but a part.
+// `BUNDLES=cli,link npx rolldown -c` builds a part.
 const chosen = process.env.BUNDLES?.split(',') ?? Object.keys(bundles);
-const leftOut = process.env.WITHOUT_BUNDLES?.split(',') ?? [];
 export default defineConfig(
-  Object.entries(bundles).flatMap(([name, options]) =>
-    chosen.includes(name) && !leftOut.includes(name) ? options : [],
-  ),
+  Object.entries(bundles).flatMap(([name, options]) => (chosen.includes(name) ? options : [])),
 );

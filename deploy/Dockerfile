@@ -6,8 +6,7 @@ WORKDIR /app
 COPY .npmrc package.json package-lock.json ./
 RUN npm ci --include=dev --no-audit --no-fund
 COPY . .
-# The demo stays out of the image, and so do the tests that it builds on.
-RUN WITHOUT_BUNDLES=demo npm run --silent build
+RUN npm run --silent build
 RUN node dist/harness.js prepare --runtime-root /opt/runtimes && chmod -R a+rX /opt/runtimes dist deploy migrations package.json
 
 FROM ${NODE_IMAGE}
