@@ -17,6 +17,7 @@ function react({ run, session, runner }: Run, event: RunEvent): Reaction[] {
     case 'run.asked':
     case 'run.question_dropped':
       return [reaction('approval.follow_question', { session, run, approval: event.data.approval }), follow];
+    case 'run.waited':
     case 'run.turn_finished':
     case 'run.ended':
       return [follow];

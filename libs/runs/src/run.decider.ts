@@ -17,7 +17,7 @@ type OutsideCommand =
   | { type: 'assign'; turn: string; text: string; time_left_ms: number }
   | { type: 'cancel' }
   | { type: 'answer'; approval: string; decision: Decision }
-  | { type: 'resume'; time_left_ms: number }
+  | { type: 'resume'; time_left_ms: number; waits?: string[] }
   | { type: 'stop'; reason: StopReason }
   | { type: 'expire' }
   | { type: 'settle'; abandoned?: boolean };
@@ -28,6 +28,7 @@ export type HolderCommand =
   | { type: 'ready' }
   | { type: 'prompt'; turn: string; conversation: string }
   | { type: 'ask'; question: Question }
+  | { type: 'wait'; wait: string; sessions: string[] }
   | { type: 'deliver'; approval: string }
   | { type: 'drop'; approval: string }
   | { type: 'finish'; end: TurnEnd }
@@ -78,9 +79,11 @@ function decideOutside(command: OutsideCommand, run: Run): RunEvent[] {
       const open = turn?.questions.some((question) => question.approval === approval && !question.decision);
       return open ? [{ type: 'run.answered', data: { approval, decision } }] : [];
     }
-    case 'resume':
-      if (!turn?.questions.some(({ decision, released }) => decision && !released)) return [];
-      return [{ type: 'run.resumed', data: { time_left_ms: command.time_left_ms } }];
+    case 'resume': {
+      const { time_left_ms, waits = [] } = command;
+      const due = turn && (waits.length > 0 || turn.questions.some(({ decision, released }) => decision && !released));
+      return due ? [{ type: 'run.resumed', data: { time_left_ms, waits } }] : [];
+    }
     case 'stop': {
       if (!takesWork(run)) return [];
       const asked: RunEvent = { type: 'run.stop_requested', data: { reason: command.reason } };
@@ -112,6 +115,8 @@ function decideForHolder(command: HolderCommand, run: Run): RunEvent[] {
       return [{ type: 'run.prompted', data: { turn: command.turn, conversation: command.conversation } }];
     case 'ask':
       return goesOn ? [{ type: 'run.asked', data: command.question }] : [];
+    case 'wait':
+      return goesOn ? [{ type: 'run.waited', data: { wait: command.wait, sessions: command.sessions } }] : [];
     case 'deliver':
       return goesOn && question?.released ? [{ type: 'approval.delivered', data: { approval: command.approval } }] : [];
     case 'drop':

@@ -35,6 +35,9 @@ export interface RunTurn {
   cancelled: boolean;
   /** Those not yet delivered. A decided one is `released` once the session has a slot again. */
   questions: (Question & { decision?: Decision; released?: boolean })[];
+  /** The sub-agents that each open wait is for. A wait is released once they are at rest and the session has a slot. */
+  waits: Record<string, string[]>;
+  released_waits: string[];
   end?: TurnEnd;
 }
 
@@ -83,7 +86,8 @@ export type RunEvent = EventsOf<{
   'run.cancel_requested': { turn: string };
   'run.asked': Question;
   'run.answered': { approval: string; decision: Decision };
-  'run.resumed': { time_left_ms: number };
+  'run.waited': { wait: string; sessions: string[] };
+  'run.resumed': { time_left_ms: number; waits: string[] };
   'approval.delivered': { approval: string };
   'run.question_dropped': { approval: string };
   'run.turn_finished': TurnEnd & { turn: string };
@@ -105,8 +109,18 @@ function evolveTurn(turn: RunTurn, event: RunEvent): RunTurn {
       const { approval, decision } = event.data;
       return { ...turn, questions: questions.map((q) => (q.approval === approval ? { ...q, decision } : q)) };
     }
-    case 'run.resumed':
-      return { ...turn, ...event.data, questions: questions.map((q) => ({ ...q, released: !!q.decision })) };
+    case 'run.waited':
+      return { ...turn, waits: { ...turn.waits, [event.data.wait]: event.data.sessions } };
+    case 'run.resumed': {
+      const { time_left_ms, waits: over } = event.data;
+      return {
+        ...turn,
+        time_left_ms,
+        questions: questions.map((q) => ({ ...q, released: !!q.decision })),
+        waits: Object.fromEntries(Object.entries(turn.waits).filter(([wait]) => !over.includes(wait))),
+        released_waits: [...turn.released_waits, ...over],
+      };
+    }
     case 'approval.delivered':
     case 'run.question_dropped':
       return { ...turn, questions: questions.filter(({ approval }) => approval !== event.data.approval) };
@@ -134,7 +148,10 @@ export function evolveRun(before: Run | undefined, event: RunEvent, time_ms: num
       return { ...run, phase: 'ready' };
     case 'run.turn_assigned': {
       const { turn: id, ...given } = event.data;
-      return { ...run, turn: { id, ...given, prompted: false, cancelled: false, questions: [] } };
+      return {
+        ...run,
+        turn: { id, ...given, prompted: false, cancelled: false, questions: [], waits: {}, released_waits: [] },
+      };
     }
     case 'run.prompted':
       return { ...run, conversation: event.data.conversation };

@@ -17,6 +17,7 @@ import type { Spender } from '../models/model-relay.js';
 import type { DraftView } from '../tools/draft-view.js';
 import type { HostTool } from '../tools/host-tool.js';
 import { runTool } from '../tools/run-tool.js';
+import { ChildWaits } from './child-waits.js';
 import type { JournalEvent } from './journal.aggregate.js';
 import { Questions } from './questions.js';
 import type { RunRecord } from './run-record.js';
@@ -42,6 +43,7 @@ export interface TurnContext {
 /** One turn as its runner sees it: what the agent reports, what it may do, and when it must stop. */
 export class Turn implements AgentHost, Spender {
   private readonly questions: Questions;
+  private readonly waits: ChildWaits;
   private readonly over = new AbortController();
   private readonly approvalOf = new Map<string, string>();
   private readonly hostCalls = new Set<Promise<unknown>>();
@@ -58,6 +60,7 @@ export class Turn implements AgentHost, Spender {
     private readonly context: TurnContext,
   ) {
     this.questions = new Questions(context.record);
+    this.waits = new ChildWaits(context.record);
   }
 
   /** Throws when the agent is no longer usable. */
@@ -80,6 +83,7 @@ export class Turn implements AgentHost, Spender {
     if (turn.cancelled) return this.cancel();
     if (turn.time_left_ms !== this.time_left_ms) this.startClock(turn.time_left_ms);
     this.questions.follow(turn);
+    this.waits.follow(turn);
   }
 
   delta(delta: Omit<Delta, 'turn' | 'lane'>): void {
@@ -110,6 +114,8 @@ export class Turn implements AgentHost, Spender {
     const result = runTool(tool, input, {
       signal,
       run: this.context.record.claimed,
+      turn: this.id,
+      waitFor: (sessions, until) => this.waits.waitFor(sessions, until),
       draft: this.context.draft,
       itemStarted: (item) => this.recordStart(item),
       itemCompleted: (item) => this.recordEnd(item),
@@ -181,15 +187,17 @@ export class Turn implements AgentHost, Spender {
 
   private async decideOnMore(operation: BudgetOperation): Promise<void> {
     const reason = 'It has reached a limit, and waits until you allow more.';
-    const raised =
-      !this.context.rules.unattended && (await this.questions.ask({ reason, operation }, this.over.signal)).approved;
+    const { session, spec } = this.context.record.claimed;
+    // Whoever started a child set its budget, so the user is asked only about the accounts above it.
+    const final = this.context.rules.unattended || (spec.controller !== 'user' && operation.account === session);
+    const raised = !final && (await this.questions.ask({ reason, operation }, this.over.signal)).approved;
     if (raised) return;
     const failure = describeShortfall(operation);
     this.fail(failure);
     throw HarnessError.from(failure);
   }
 
-  /** Waiting for a person is free, so the clock does nothing then, and starts anew when the session goes on. */
+  /** Waiting for a person or a sub-agent is free, so the clock does nothing then, and starts anew when the session goes on. */
   private startClock(time_left_ms: number): void {
     const { session, spec } = this.context.record.claimed;
     const seconds = spec.budget.max_wall_seconds;
@@ -202,7 +210,7 @@ export class Turn implements AgentHost, Spender {
     } as const;
     const timeUp = (): void => {
       // A refusal has already failed the turn.
-      if (!this.questions.open) this.askForMore({ kind: 'budget', ...shortfall }).catch(() => {});
+      if (!this.questions.open && !this.waits.open) this.askForMore({ kind: 'budget', ...shortfall }).catch(() => {});
     };
     this.time_left_ms = time_left_ms;
     clearTimeout(this.timer);

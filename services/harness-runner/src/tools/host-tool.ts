@@ -12,7 +12,10 @@ export interface CallContext {
   signal: AbortSignal;
   /** As it was when it was claimed. */
   run: Run;
+  turn: string;
   draft: DraftView;
+  /** Gives up the session's slot until these sub-agents of it are at rest. */
+  waitFor: (sessions: string[], signal: AbortSignal) => Promise<void>;
 }
 
 /** A call that is valid and has had no effect yet. */

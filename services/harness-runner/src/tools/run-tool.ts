@@ -26,8 +26,8 @@ export async function runTool(tool: HostTool, input: unknown, caller: ToolCaller
     item = start(call);
     const facts = { ...call.facts, host_tool: true };
     const verdict = await caller.decide({ item: item.id, operation: item.operation }, facts);
-    const { signal, run, draft } = caller;
-    const context = { idempotency_key: item.id, signal, run, draft, keep: (): void => {} };
+    const { signal, run, turn, draft, waitFor } = caller;
+    const context = { idempotency_key: item.id, signal, run, turn, draft, waitFor, keep: (): void => {} };
     result = verdict.allowed
       ? { ok: true, text: textOf(tool, await call.execute(context), input) }
       : { ok: false, text: verdict.reason };
