@@ -93,7 +93,8 @@ const methods = {
     if (mode) send(update({ sessionUpdate: 'current_mode_update', currentModeId: mode }));
     return {};
   },
-  async 'session/prompt'({ prompt: [{ text }] }, id) {
+  async 'session/prompt'({ prompt }, id) {
+    const { text } = prompt.at(-1);
     const scene = scenes[text] ?? (() => void send(chunk(text)));
     return { stopReason: (await scene(id)) ?? 'end_turn' };
   },

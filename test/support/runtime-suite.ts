@@ -128,7 +128,7 @@ export function runtimeSuite(subject: AgentUnderTest, formats: Format[]) {
     const items = (await eventsOf(host.api, session, 'item.completed')).map(({ item }) => item);
     const diff = { path, old_text: expect.stringContaining(BROKEN), new_text: expect.stringContaining(REPAIRED) };
     expect(items).toMatchObject([
-      { kind: 'thought', text: expect.stringContaining('The test comes first.') },
+      { kind: 'thought', text: expect.stringMatching(/^The test comes first\.\s*$/) },
       { kind: 'message', text: 'Running it.' },
       { kind: 'tool_call', operation: { kind: 'command' }, output: expect.stringContaining('AssertionError') },
       { kind: 'tool_call', status: 'completed' },

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { oneLine } from '@harness/contracts';
 import { SANDBOX_PERSONAL } from '@harness/sandbox';
 import type { AgentOptions } from './agent.js';
@@ -11,6 +12,8 @@ const MAX_DESCRIPTION_CHARS = 500;
 export interface Guidance {
   /** For the system prompt: the profile's instructions, the user's, the project's, and an index of skills. */
   instructions: string;
+  /** The folders of skills that lie outside `cwd`, for an agent that reads only where it is told that it may. */
+  outside_folders: string[];
   /** A message as the agent should get it: `/NAME ARGUMENTS` becomes the text of that command or skill. */
   expand(message: string): string;
 }
@@ -53,7 +56,9 @@ export async function readGuidance({
     instructionsSection(files.filter(({ kind }) => kind === 'instructions')),
     skillsSection([...byName.values()]),
   ];
+  const outside = files.filter(({ kind, path }) => kind === 'skill' && !path.startsWith(`${cwd}/`));
   return {
+    outside_folders: [...new Set(outside.map(({ path }) => posix.join(path, '../..')))],
     instructions: sections.filter(Boolean).join('\n\n'),
     expand(message) {
       const [call, name = ''] = /^\s*\/(\S+)/.exec(message) ?? [];

@@ -1,4 +1,4 @@
 import { claudeTools } from '../../support/agent-calls.js';
 import { runtimeSuite } from '../../support/runtime-suite.js';
 
-runtimeSuite({ agent: 'claude-acp', ...claudeTools }, ['anthropic']);
+runtimeSuite({ agent: 'claude-acp', ...claudeTools }, ['anthropic', 'responses', 'gemini']);

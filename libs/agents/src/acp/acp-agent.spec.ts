@@ -87,6 +87,27 @@ test.each([
   expect((await agent.prompt('work')).answer).toBe(answer);
 });
 
+describe('an agent with no dialect of its own', () => {
+  const runtime = { ...findRuntime('claude-acp'), entry: 'agent.mjs', dialect: 'generic' };
+
+  test("gets its instructions with the first message, and a refusal's reason with the next", async () => {
+    const profile = { name: 'builder', instructions: 'Build.', tools: ['command'] };
+    const agent = await start({}, { runtime, profile, host: recordingHost(refuse) });
+    expect((await agent.prompt('work')).answer).toBe('id-reject_once');
+    await agent.prompt('$settings');
+    const prompts = received().filter(({ method }) => method === 'session/prompt');
+    expect(prompts.map(({ params }) => params.prompt.map(({ text }) => text))).toEqual([
+      [expect.stringContaining('Build.'), 'work'],
+      [expect.stringContaining('Not that.'), 'Message: $settings'],
+    ]);
+    expect(count('session/set_mode')).toBe(0);
+  });
+
+  test('is refused if its entry names an unknown one', async () => {
+    await expect(start({}, { runtime: { ...runtime, dialect: 'other' } })).rejects.toThrow('Use one of: generic');
+  });
+});
+
 describe('deadlines', () => {
   test.each(['initialize', 'session/new', 'session/resume', 'session/set_mode'])('silence at %s', async (silent) => {
     const starting = start(

@@ -37,7 +37,7 @@ export async function startAcpAgent(options: AgentOptions, deadlines: Deadlines)
   const dialect = dialectOf(options.runtime);
   const guidance = await readGuidance(options);
   // It starts outside the draft, where no file of the project's can affect it.
-  const process = await options.sandbox.spawn({ cwd: '/', ...dialect.launch(options, guidance.instructions) });
+  const process = await options.sandbox.spawn({ cwd: '/', ...dialect.launch(options, guidance) });
   const agent = new AcpAgent(options, deadlines, dialect, guidance, process);
   await agent.start();
   return agent;
@@ -65,6 +65,7 @@ class AcpAgent implements Agent {
     private readonly guidance: Guidance,
     process: SandboxProcess,
   ) {
+    if (dialect.instructed_by_message && guidance.instructions) this.unsent.push(guidance.instructions);
     this.process = new AcpProcess(process, options.log);
     this.silence = new SilenceWatch(deadlines.silence_ms, () =>
       this.timeOut('showed no sign of life', deadlines.silence_ms),
@@ -128,8 +129,7 @@ class AcpAgent implements Agent {
   }
 
   private async open(resume: string | undefined): Promise<void> {
-    const { instructions } = this.guidance;
-    const _meta = this.dialect.sessionMeta?.(this.options, instructions);
+    const _meta = this.dialect.sessionMeta?.(this.options, this.guidance.instructions);
     const session: NewSessionRequest = { cwd: this.options.cwd, mcpServers: [], _meta };
     if (resume !== undefined) {
       // A load replays the conversation, which is ignored as all updates outside a turn are.
@@ -146,7 +146,6 @@ class AcpAgent implements Agent {
     }
     const opened = await this.inTime('session/new', this.connection.agent.request('session/new', session));
     this.conversation = opened.sessionId;
-    if (this.dialect.instructed_by_message && instructions) this.unsent.push(instructions);
   }
 
   private async converse(turn: AcpTurn, message: string): Promise<Ending> {
@@ -205,7 +204,7 @@ class AcpAgent implements Agent {
     this.silence.heard();
     if (update.sessionUpdate === 'current_mode_update') this.mode = update.currentModeId;
     if (!this.promptIsOut) return;
-    if (this.mode === (this.dialect.mode ?? this.mode)) this.turn?.items.update(update);
+    if (this.mode === (this.dialect.mode ?? this.mode)) this.turn?.items.update(this.dialect.tidy?.(update) ?? update);
     else this.connection.close(this.wrongMode());
   }
 

@@ -26,12 +26,31 @@ function cliScript({ native_packages }: Runtime): string {
     for program in ${programs.join(' ')}; do [ -x "$program" ] && exec "$program" "$@"; done`;
 }
 
-/** Older versions take no wildcard. */
-const ASK = ['*', 'Read', 'Glob', 'Grep', 'Write', 'Edit', 'Bash'];
 const SETTINGS = {
-  permissions: { defaultMode: 'default', ask: ASK, disableBypassPermissionsMode: 'disable' },
+  permissions: { defaultMode: 'default', ask: ['*'], disableBypassPermissionsMode: 'disable' },
   disableAutoMode: 'disable',
 };
+
+function sessionMetaWith(settings: object): Dialect['sessionMeta'] {
+  return ({ runtime, profile, host_tools }, instructions) => ({
+    systemPrompt: { append: instructions },
+    claudeCode: {
+      options: {
+        tools: toolNames(runtime, profile),
+        // No settings file counts, since the agent can write to all of them.
+        settingSources: [],
+        settings,
+        mcpServers: claudeMcpServers({ host_tools }),
+        strictMcpConfig: true,
+        allowDangerouslySkipPermissions: false,
+        // Otherwise `@path` in a prompt reads a file unasked, and a leading `/` runs a command of the CLI.
+        verbatimPrompts: true,
+        // A session with no title spends a model call to get one.
+        title: 'Harness session',
+      },
+    },
+  });
+}
 
 export const claudeDialect: Dialect = {
   mode: 'default',
@@ -65,27 +84,23 @@ export const claudeDialect: Dialect = {
     };
   },
 
-  sessionMeta: ({ runtime, profile, host_tools }, instructions) => ({
-    systemPrompt: { append: instructions },
-    claudeCode: {
-      options: {
-        tools: toolNames(runtime, profile),
-        // No settings file counts, since the agent can write to all of them.
-        settingSources: [],
-        settings: { ...SETTINGS, hooks: { PostToolBatch: [{ hooks: [{ type: 'command', command: REFUSAL_HOOK }] }] } },
-        mcpServers: claudeMcpServers({ host_tools }),
-        strictMcpConfig: true,
-        allowDangerouslySkipPermissions: false,
-        // Otherwise `@path` in a prompt reads a file unasked, and a leading `/` runs a command of the CLI.
-        verbatimPrompts: true,
-        // A session with no title spends a model call to get one.
-        title: 'Harness session',
-      },
-    },
+  sessionMeta: sessionMetaWith({
+    ...SETTINGS,
+    hooks: { PostToolBatch: [{ hooks: [{ type: 'command', command: REFUSAL_HOOK }] }] },
   }),
 
   refusal: {
     by: 'files',
     files: (note) => ({ [`${REFUSALS}/${randomUUID()}`]: JSON.stringify(`${note}\n`).slice(1, -1) }),
   },
+};
+
+/** Adapter 0.23. Its Claude Code takes no wildcard, and drops all the settings if it does not know one of them. */
+export const olderClaudeDialect: Dialect = {
+  ...claudeDialect,
+  sessionMeta: sessionMetaWith({ permissions: { ask: ['Read', 'Glob', 'Grep', 'Write', 'Edit', 'Bash'] } }),
+  refusal: { by: 'error' },
+  describe: (call) => ({ name: (call._meta?.claudeCode as { toolName?: string } | undefined)?.toolName, ...call }),
+  leaves_commands: true,
+  late_after_upset: true,
 };

@@ -1,6 +1,7 @@
-import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
+import type { SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk';
 import type { Command } from '@harness/sandbox';
 import type { AgentOptions } from '../agent.js';
+import type { Guidance } from '../project-instructions.js';
 
 /** How the reason for a refusal gets to the model. ACP has no field for one. */
 export type RefusalRoute =
@@ -15,14 +16,16 @@ export type RefusalRoute =
 export interface Dialect {
   /** The session mode in which it asks about everything. */
   mode?: string;
-  launch(options: AgentOptions, instructions: string): Omit<Command, 'cwd'>;
+  launch(options: AgentOptions, guidance: Guidance): Omit<Command, 'cwd'>;
   /** The `_meta` of a new or resumed session. */
   sessionMeta?(options: AgentOptions, instructions: string): Record<string, unknown>;
-  /** It has no other place for instructions than a conversation's first message. */
+  /** It has no other place for instructions than a run's first message. */
   instructed_by_message?: true;
   refusal: RefusalRoute;
   /** Fills in what its report of a call leaves out. */
   describe?(call: ToolCallUpdate): ToolCallUpdate;
+  /** Mends an update before it becomes part of an item. */
+  tidy?(update: SessionUpdate): SessionUpdate;
   /** A cancel may not end its running command, so the host does. */
   leaves_commands?: true;
   /** After a turn that did not complete, each of its replies runs one turn late until the session is opened again. */

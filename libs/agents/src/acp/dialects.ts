@@ -1,7 +1,7 @@
 import { HarnessError } from '@harness/contracts';
 import type { Runtime } from '@harness/runtimes';
 import { launchCommand } from '../launch-command.js';
-import { claudeDialect } from './claude-dialect.js';
+import { claudeDialect, olderClaudeDialect } from './claude-dialect.js';
 import type { Dialect } from './dialect.js';
 import { geminiDialect } from './gemini-dialect.js';
 
@@ -11,16 +11,7 @@ const DIALECTS = new Map<string, Dialect>([
     { launch: launchCommand, instructed_by_message: true, refusal: { by: 'message' }, leaves_commands: true },
   ],
   ['claude', claudeDialect],
-  [
-    'claude-0.23',
-    {
-      ...claudeDialect,
-      refusal: { by: 'error' },
-      describe: (call) => ({ name: (call._meta?.claudeCode as { toolName?: string } | undefined)?.toolName, ...call }),
-      leaves_commands: true,
-      late_after_upset: true,
-    },
-  ],
+  ['claude-0.23', olderClaudeDialect],
   ['gemini', geminiDialect],
 ]);
 

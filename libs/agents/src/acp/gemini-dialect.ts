@@ -1,6 +1,6 @@
 import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
 import { toolNames } from '@harness/runtimes';
-import { SANDBOX_HOME, SANDBOX_PERSONAL } from '@harness/sandbox';
+import { SANDBOX_HOME } from '@harness/sandbox';
 import { stringify as toToml } from 'smol-toml';
 import { launchCommand } from '../launch-command.js';
 import type { Dialect } from './dialect.js';
@@ -15,6 +15,7 @@ const START = `mkdir -p ${CONVERSATIONS}; ln -sfn ${CONVERSATIONS} ${CONFIG}/tmp
 const INSTRUCTIONS = 'HARNESS-INSTRUCTIONS.md';
 /** Outside a code block, it would replace each `@word` with a file or an error. */
 const FENCE = '`'.repeat(8);
+const EMPTY_HEADING = '****\n';
 const SHELL = 'run_shell_command';
 
 const SETTINGS = {
@@ -34,7 +35,6 @@ const SETTINGS = {
   // Each of these checks is a model call of its own.
   model: { disableLoopDetection: true, skipNextSpeakerCheck: true },
   tools: { disableLLMCorrection: true, shell: { enableInteractiveShell: false } },
-  context: { fileName: INSTRUCTIONS, includeDirectories: [SANDBOX_PERSONAL] },
   experimental: { enableAgents: false },
   skills: { enabled: false },
 };
@@ -62,18 +62,27 @@ export const geminiDialect: Dialect = {
   mode: 'default',
   refusal: { by: 'error' },
 
-  launch(options, instructions) {
+  launch(options, { instructions, outside_folders }) {
+    const context = { fileName: INSTRUCTIONS, includeDirectories: outside_folders };
     const { argv, env, files } = launchCommand(options);
     return {
       argv: ['sh', '-c', START, 'sh', ...argv],
       env: { ...env, GEMINI_CLI_HOME: CONFIG_HOME },
       files: {
         ...files,
-        [`${CONFIG}/settings.json`]: JSON.stringify(SETTINGS),
+        [`${CONFIG}/settings.json`]: JSON.stringify({ ...SETTINGS, context }),
         [`${CONFIG}/policies/harness.toml`]: policyFor(toolNames(options.runtime, options.profile)),
         [`${CONFIG}/${INSTRUCTIONS}`]: [FENCE, instructions, FENCE].join('\n'),
       },
     };
+  },
+
+  // It trims each piece of a thought and puts a heading before it, which is empty for another maker's model.
+  tidy(update) {
+    if (update.sessionUpdate !== 'agent_thought_chunk' || update.content.type !== 'text') return update;
+    const { text } = update.content;
+    const piece = text.startsWith(EMPTY_HEADING) ? `${text.slice(EMPTY_HEADING.length)} ` : `${text}\n\n`;
+    return { ...update, content: { type: 'text', text: piece } };
   },
 
   describe(call) {
