@@ -1,17 +1,18 @@
--- Stores a batch of commits, each whole or not at all, and returns those that it left out.
+-- Stores a batch of commits, each whole or not at all, and returns the result of each that it left out,
+-- by its index, and the message that announces the new events.
 -- Every argument but the first is a JSON list whose members name their commit by its index, "n".
 -- No two commits in a batch share a stream or a receipt. Being one statement, it holds no lock while a client pauses.
 CREATE FUNCTION commit_batch(
-  commit_ids uuid[], expected jsonb, new_receipts jsonb, new_events jsonb, new_messages jsonb, new_rows jsonb
-) RETURNS TABLE (n int, result text)
+  commit_ids uuid[], expected jsonb, new_receipts jsonb, new_events jsonb, new_messages jsonb, new_rows jsonb,
+  OUT results jsonb, OUT notice_id text, OUT notices text
+)
 LANGUAGE plpgsql
 SET enable_seqscan = off
 SET jit = off
 SET plan_cache_mode = force_generic_plan
 AS $$
-#variable_conflict use_column
 DECLARE
-  skipped int[] := '{}';
+  skipped int[];
   target record;
 BEGIN
   -- In sorted order, so that two batches cannot deadlock. Each later statement sees what the last holder committed.
@@ -23,7 +24,7 @@ BEGIN
     ) AS names (name) ORDER BY key
   ) AS keys;
 
-  FOR n, result IN
+  SELECT coalesce(array_agg(n), '{}'), coalesce(jsonb_object_agg(n, result), '{}') INTO skipped, results FROM (
     SELECT DISTINCT ON (n) n, result FROM (
       -- A commit that finds its own events is a retry after a lost connection.
       SELECT x.n, CASE (SELECT e.commit_id FROM events e WHERE e.stream = x.stream AND e.version = x.version + 1)
@@ -34,21 +35,26 @@ BEGIN
       SELECT x.n, 'duplicate' FROM jsonb_to_recordset(new_receipts) AS x (n int, id text)
       WHERE (SELECT true FROM receipts r WHERE r.id = x.id)
     ) AS found (n, result) ORDER BY n, result <> 'committed', result <> 'duplicate'
-  LOOP
-    skipped := skipped || n;
-    RETURN NEXT;
-  END LOOP;
+  ) AS firsts;
 
   IF new_events <> '[]' THEN
-    INSERT INTO events (stream, version, timeline, seq, lane, type, data, blob, commit_id, time)
-    SELECT stream, version, timeline,
-      coalesce((SELECT max(e.seq) FROM events e WHERE e.timeline = x.timeline), 0)
-        + row_number() OVER (PARTITION BY timeline ORDER BY place),
-      lane, type, data, blob, commit_ids[n + 1], to_timestamp(time_ms / 1000.0)
-    FROM ROWS FROM (jsonb_to_recordset(new_events)
-        AS (n int, stream text, version int, timeline text, lane text, type text, data text, blob text, time_ms bigint))
-      WITH ORDINALITY AS x (n, stream, version, timeline, lane, type, data, blob, time_ms, place)
-    WHERE n <> ALL (skipped);
+    WITH added AS (
+      INSERT INTO events (stream, version, timeline, seq, lane, type, data, blob, commit_id, time)
+      SELECT stream, version, timeline,
+        coalesce((SELECT max(e.seq) FROM events e WHERE e.timeline = x.timeline), 0)
+          + row_number() OVER (PARTITION BY timeline ORDER BY place),
+        lane, type, data, blob, commit_ids[n + 1], to_timestamp(time_ms / 1000.0)
+      FROM ROWS FROM (jsonb_to_recordset(new_events)
+          AS (n int, stream text, version int, timeline text, lane text, type text, data text, blob text, time_ms bigint))
+        WITH ORDINALITY AS x (n, stream, version, timeline, lane, type, data, blob, time_ms, place)
+      WHERE n <> ALL (skipped)
+      RETURNING timeline, seq, type
+    )
+    INSERT INTO outbox (id, address, name, args, due_at)
+    SELECT gen_random_uuid(), 'events', 'events', json_agg(notice), now() + interval '2 s'
+    FROM (SELECT timeline, max(seq) AS seq, array_agg(DISTINCT type) AS types FROM added GROUP BY timeline) AS notice
+    HAVING count(*) > 0
+    RETURNING id, args INTO notice_id, notices;
   END IF;
 
   IF new_receipts <> '[]' THEN

@@ -19,7 +19,7 @@ export const OnCommand = (name: CommandName): MethodDecorator => applyDecorators
 export const OnQuery = (name: QueryName): MethodDecorator =>
   applyDecorators(MessagePattern(name, { query: true }), keepErrors);
 
-/** Every replica gets each `EventNotice`, except while it is cut off from NATS. */
+/** Every replica gets each list of `EventNotice`s, except while it is cut off from NATS. */
 export const OnEvents = (): MethodDecorator =>
   applyDecorators(EventPattern(EVENTS_SUBJECT) as MethodDecorator, keepErrors);
 

@@ -127,10 +127,12 @@ export function reaction<Name extends CommandName>(
   return { address: addressOf(name, runner), name, args, after_ms };
 }
 
-/** Committed events, as the bus carries them: references, whose data a reader takes from the store. */
+/** Committed events, as the bus carries them: a reference, by which a reader takes them from the store. */
 export interface EventNotice {
   timeline: string;
-  events: { stream: string; version: number; type: string }[];
+  /** Of the last new event. */
+  seq: number;
+  types: string[];
 }
 
 /** Headers between a runner and the model proxy. */

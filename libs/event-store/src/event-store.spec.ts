@@ -128,7 +128,7 @@ describe('a commit', () => {
     expect((await store.readStream(stream, 0))[0].data).toEqual(data);
     const [row] = await query('select data from events where stream = $1', [stream]);
     expect(JSON.parse(row.data)).toEqual({ id: 'kept', output: `${'é'.repeat(2048)}…[cut]` });
-    expect(published.at(-1).args).toEqual({ timeline: stream, events: [{ stream, version: 1, type: 'tested' }] });
+    expect(published.at(-1).args).toEqual([{ timeline: stream, seq: 1, types: ['tested'] }]);
   });
 
   test('that is sent again after its answer was lost counts as committed, once', async () => {

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { HarnessError, type EventNotice, type Reaction, type Reply, type RequestKey } from '@harness/contracts';
+import { HarnessError, type Reply, type RequestKey } from '@harness/contracts';
 import { sha256 } from '@harness/platform';
 import { and, eq, gt, sql } from 'drizzle-orm';
-import type { Commit, CommitResult, NewEvent } from './commit.js';
+import type { Commit, CommitResult } from './commit.js';
 import type { Database } from './database.js';
 import { GroupCommit, type EncodedCommit } from './group-commit.js';
-import { EVENTS, RESEND_MS, type Outbox } from './outbox.js';
+import { RESEND_MS, type Outbox } from './outbox.js';
 import { INLINE_BYTES, shorten } from './shorten.js';
 import { blobs, events, receipts, snapshots } from './tables.js';
 
@@ -19,16 +19,6 @@ export interface StoredEvent {
 /** An event's data, from its blob if it has one. The query must join `blobs`. */
 export const wholeData = sql`coalesce(convert_from(${blobs.content}, 'UTF8'), ${events.data})`.mapWith(events.data);
 
-function noticesOf(added: NewEvent[]): Reaction[] {
-  const notices = new Map<string, EventNotice>();
-  for (const { timeline, stream, version, type } of added) {
-    const notice = notices.get(timeline) ?? { timeline, events: [] };
-    notice.events.push({ stream, version, type });
-    notices.set(timeline, notice);
-  }
-  return [...notices.values()].map((args) => ({ address: EVENTS, name: EVENTS, args }));
-}
-
 export class EventStore {
   private readonly group: GroupCommit;
   private readonly streamQuery: { execute(values: { stream: string; after: number }): Promise<StoredEvent[]> };
@@ -37,7 +27,7 @@ export class EventStore {
     readonly database: Database,
     private readonly outbox: Outbox,
   ) {
-    this.group = new GroupCommit(database);
+    this.group = new GroupCommit(database, outbox);
     this.streamQuery = database
       .select({ version: events.version, type: events.type, data: wholeData, time: events.time })
       .from(events)
@@ -56,7 +46,7 @@ export class EventStore {
       if (Buffer.byteLength(data) <= INLINE_BYTES) encoded.push({ ...event, data });
       else encoded.push({ ...event, data: shorten(event.data), blob: await this.putBlob(Buffer.from(data)) });
     }
-    const owed = [...reactions, ...noticesOf(commit.events)].map((message, n) => ({ ...message, id: `${id}-${n}` }));
+    const owed = reactions.map((message, n) => ({ ...message, id: `${id}-${n}` }));
     const messages = owed.map((message) => ({ ...message, after_ms: message.after_ms ?? RESEND_MS }));
 
     const result = await this.group.add({ ...commit, id, events: encoded, messages });

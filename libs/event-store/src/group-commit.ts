@@ -1,7 +1,7 @@
 import { HarnessError } from '@harness/contracts';
 import type { Commit, CommitResult, NewEvent } from './commit.js';
 import type { Database } from './database.js';
-import type { OutboxMessage } from './outbox.js';
+import { EVENTS, type Outbox, type OutboxMessage } from './outbox.js';
 
 const MAX_BATCH = 256;
 const MAX_WAITING = 20_000;
@@ -12,6 +12,12 @@ export interface EncodedCommit extends Omit<Commit, 'events' | 'reactions'> {
   messages: OutboxMessage[];
 }
 
+interface Stored {
+  results: Record<number, CommitResult>;
+  notice_id: string | null;
+  notices: string;
+}
+
 interface Waiting {
   commit: EncodedCommit;
   /** The streams and receipts that it touches. Two commits that share one cannot share a batch. */
@@ -20,12 +26,15 @@ interface Waiting {
   reject(error: unknown): void;
 }
 
-/** Sends the commits that arrive together as one call of `commit_batch`, so that they share one disk flush. */
+/** Sends the commits that arrive together as one call of `commit_batch`, so that they share a disk flush and a notice. */
 export class GroupCommit {
   private waiting: Waiting[] = [];
   private busy = false;
 
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly outbox: Outbox,
+  ) {}
 
   add(commit: EncodedCommit): Promise<CommitResult> {
     if (this.waiting.length >= MAX_WAITING) {
@@ -68,9 +77,9 @@ export class GroupCommit {
     const numbered = <Part>(partsOf: (commit: EncodedCommit) => Part[] | undefined): string =>
       JSON.stringify(batch.flatMap(({ commit }, n) => partsOf(commit)?.map((part) => ({ n, ...part })) ?? []));
     try {
-      const { rows } = await this.database.$client.query<{ n: number; result: CommitResult }>({
+      const { rows } = await this.database.$client.query<Stored>({
         name: 'commit_batch',
-        text: 'select n, result from commit_batch($1, $2, $3, $4, $5, $6)',
+        text: 'select * from commit_batch($1, $2, $3, $4, $5, $6)',
         values: [
           batch.map(({ commit }) => commit.id),
           numbered(({ expects }) => expects),
@@ -82,8 +91,9 @@ export class GroupCommit {
           numbered(({ rows: changed }) => changed),
         ],
       });
-      const skipped = new Map(rows.map(({ n, result }) => [n, result]));
-      batch.forEach((entry, n) => entry.resolve(skipped.get(n) ?? 'committed'));
+      const { results, notice_id: id, notices } = rows[0]!;
+      batch.forEach((entry, n) => entry.resolve(results[n] ?? 'committed'));
+      if (id !== null) this.outbox.send({ id, address: EVENTS, name: EVENTS, args: JSON.parse(notices) });
     } catch (error) {
       // Postgres refused something in the batch. Only the commit that holds it should fail.
       if (batch.length > 1 && !(error instanceof HarnessError)) for (const entry of batch) await this.store([entry]);

@@ -24,12 +24,12 @@ export interface Watch {
 export class ChangesService {
   private readonly topics = new EventEmitter<Record<string, [significant: boolean]>>().setMaxListeners(0);
 
-  notice({ timeline, events }: EventNotice): void {
+  notice({ timeline, types }: EventNotice): void {
     this.topics.emit(
       timeline,
-      events.some(({ type }) => !CHATTER.test(type)),
+      types.some((type) => !CHATTER.test(type)),
     );
-    if (events.some(({ type }) => type.startsWith('approval.'))) this.topics.emit(INBOX, true);
+    if (types.some((type) => type.startsWith('approval.'))) this.topics.emit(INBOX, true);
   }
 
   /** Yields at once, and again after each change, until the signal aborts. Changes that come together count once. */
@@ -79,7 +79,7 @@ export class ChangesController {
   constructor(private readonly changes: ChangesService) {}
 
   @OnEvents()
-  onEvents(@Args() notice: EventNotice): void {
-    this.changes.notice(notice);
+  onEvents(@Args() notices: EventNotice[]): void {
+    for (const notice of notices) this.changes.notice(notice);
   }
 }
