@@ -24,7 +24,10 @@ type ProposalCommand = Exchange<{ session: string; digest?: string; approval?: s
  * arrive late, twice or out of order, so one from a caller has a receipt, and one from a service is idempotent.
  */
 export interface Commands {
-  'session.start': Exchange<Omit<Arguments<'start_session'>, 'request_id'>, { session: string; turn: string }>;
+  'session.start': Exchange<
+    Omit<Arguments<'start_session'>, 'request_id'> & { exec?: boolean },
+    { session: string; turn: string }
+  >;
   'session.send': Exchange<{ session: string; text: string; interrupt: boolean }, { session: string; turn: string }>;
   'session.cancel': Exchange<{ session: string }, { turn?: string }>;
   'session.stop': Exchange<{ session: string }>;

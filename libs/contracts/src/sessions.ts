@@ -30,6 +30,8 @@ export interface SessionSpec {
   model: string;
   budget: Budget & { max_cost_usd: number; max_wall_seconds: number };
   unattended: boolean;
+  /** Each of its messages is a Code Mode program, which runs with no model. */
+  exec?: boolean;
   /** The caller's own approval policy, which can only tighten the host's. */
   ask?: AskPolicy;
   /** The sessions above this one, its parent first. */

@@ -9,7 +9,8 @@ import type { Session, SessionSpec, TurnOutcome } from './sessions.js';
 export interface StoryEvents {
   'session.created': SessionSpec;
   'message.queued': { turn: string; text: string };
-  'turn.started': { turn: string };
+  /** With `joins`, the agent took the message during that other turn, and the two end alike. */
+  'turn.started': { turn: string; joins?: string };
   'turn.ended': { turn: string; outcome: TurnOutcome; answer?: string; error?: Failure };
   /** What a slow start is doing, such as installing the runtime. */
   'run.progressed': { text: string };

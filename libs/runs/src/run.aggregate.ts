@@ -10,6 +10,7 @@ function react({ run, session, runner }: Run, event: RunEvent): Reaction[] {
   switch (event.type) {
     case 'run.requested':
     case 'run.turn_assigned':
+    case 'run.message_offered':
     case 'run.cancel_requested':
     case 'run.resumed':
     case 'run.stop_requested':
@@ -18,6 +19,8 @@ function react({ run, session, runner }: Run, event: RunEvent): Reaction[] {
     case 'run.question_dropped':
       return [reaction('approval.follow_question', { session, run, approval: event.data.approval }), follow];
     case 'run.waited':
+    case 'run.reclaimed':
+    case 'run.message_taken':
     case 'run.turn_finished':
     case 'run.ended':
       return [follow];

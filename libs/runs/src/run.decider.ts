@@ -1,5 +1,6 @@
 import { HarnessError, type Decision, type Failure } from '@harness/contracts';
 import {
+  outlivesHolder,
   takesWork,
   turnInFlight,
   type Question,
@@ -14,6 +15,9 @@ import {
 /** From the session service, or from a runner that does not hold the run. One that no longer applies does nothing. */
 type OutsideCommand =
   | { type: 'claim'; runner: string; holder: string; terms: RunTerms }
+  /** Its sandbox is confirmed gone. `mark` changes whenever the turn has come further. */
+  | { type: 'reclaim'; holder: string; mark: string }
+  | { type: 'offer'; turn: string; text: string }
   | { type: 'assign'; turn: string; text: string; time_left_ms: number }
   | { type: 'cancel' }
   | { type: 'answer'; approval: string; decision: Decision }
@@ -29,7 +33,8 @@ export type HolderCommand =
   | { type: 'prompt'; turn: string; conversation: string }
   | { type: 'ask'; question: Question }
   | { type: 'wait'; wait: string; sessions: string[] }
-  | { type: 'deliver'; approval: string }
+  | { type: 'take'; turn: string }
+  | { type: 'deliver'; approval: string; digest?: string }
   | { type: 'drop'; approval: string }
   | { type: 'finish'; end: TurnEnd }
   | { type: 'end'; error?: Failure };
@@ -39,6 +44,14 @@ export type RunCommand = ({ type: 'request' } & RunRequest) | OutsideCommand | (
 const LOST: Failure = {
   code: 'run_lost',
   message: 'The runner stopped during this turn, so nobody saw how it ended. Its work so far is a partial proposal.',
+};
+
+const MAX_STALLS = 5;
+const MAX_RECOVERIES = 100;
+
+const CRASH_LOOP: Failure = {
+  code: 'run_lost',
+  message: 'The runner kept stopping during this turn, so it was given up. See "harness service logs".',
 };
 
 /** Throws `stale_epoch` unless the run is held under this epoch. */
@@ -57,6 +70,16 @@ function finish(run: Run, end: TurnEnd): RunEvent[] {
   return [...dropQuestions(run), { type: 'run.turn_finished', data: { turn: run.turn.id, ...end } }];
 }
 
+function reclaim(run: Run, holder: string, mark: string): RunEvent[] {
+  if (run.phase !== 'lost' || !outlivesHolder(run)) return [];
+  const last = run.turn?.recovered;
+  const recovered = { mark, times: (last?.times ?? 0) + 1, stalls: last?.mark === mark ? last.stalls + 1 : 1 };
+  if (recovered.stalls > MAX_STALLS || recovered.times > MAX_RECOVERIES) {
+    return finish(run, { outcome: 'unknown', error: CRASH_LOOP });
+  }
+  return [{ type: 'run.reclaimed', data: { holder, epoch: run.epoch + 1, recovered } }];
+}
+
 function decideOutside(command: OutsideCommand, run: Run): RunEvent[] {
   const turn = run.turn?.end ? undefined : run.turn;
   switch (command.type) {
@@ -65,6 +88,11 @@ function decideOutside(command: OutsideCommand, run: Run): RunEvent[] {
       if (run.phase !== 'requested' || (run.runner ?? runner) !== runner) return [];
       return [{ type: 'run.claimed', data: { runner, holder, epoch: run.epoch + 1, ...terms } }];
     }
+    case 'reclaim':
+      return reclaim(run, command.holder, command.mark);
+    case 'offer':
+      if (!turn || turn.offers.some((offer) => offer.turn === command.turn)) return [];
+      return [{ type: 'run.message_offered', data: { turn: command.turn, text: command.text } }];
     case 'assign': {
       if (!takesWork(run) || turn || run.turn?.id === command.turn) return [];
       const { text, time_left_ms } = command;
@@ -93,11 +121,15 @@ function decideOutside(command: OutsideCommand, run: Run): RunEvent[] {
     case 'expire':
       if (run.holder === undefined) return [];
       return [
-        ...(turnInFlight(run) ? finish(run, { outcome: 'unknown', error: LOST }) : []),
+        ...(turnInFlight(run) && !outlivesHolder(run) ? finish(run, { outcome: 'unknown', error: LOST }) : []),
         { type: 'run.lost', data: { epoch: run.epoch + 1 } },
       ];
     case 'settle':
-      return run.phase === 'lost' ? [{ type: 'run.ended', data: { abandoned: command.abandoned } }] : [];
+      if (run.phase !== 'lost') return [];
+      return [
+        ...(turnInFlight(run) ? finish(run, { outcome: 'unknown', error: LOST }) : []),
+        { type: 'run.ended', data: { abandoned: command.abandoned } },
+      ];
   }
 }
 
@@ -117,8 +149,12 @@ function decideForHolder(command: HolderCommand, run: Run): RunEvent[] {
       return goesOn ? [{ type: 'run.asked', data: command.question }] : [];
     case 'wait':
       return goesOn ? [{ type: 'run.waited', data: { wait: command.wait, sessions: command.sessions } }] : [];
-    case 'deliver':
-      return goesOn && question?.released ? [{ type: 'approval.delivered', data: { approval: command.approval } }] : [];
+    case 'take':
+      return goesOn ? [{ type: 'run.message_taken', data: { turn: command.turn } }] : [];
+    case 'deliver': {
+      const { approval, digest } = command;
+      return goesOn && question?.released ? [{ type: 'approval.delivered', data: { approval, digest } }] : [];
+    }
     case 'drop':
       return question ? [{ type: 'run.question_dropped', data: { approval: command.approval } }] : [];
     case 'finish': {
@@ -129,6 +165,7 @@ function decideForHolder(command: HolderCommand, run: Run): RunEvent[] {
     }
     case 'end': {
       const { error } = command;
+      if (!error && outlivesHolder(run)) return [{ type: 'run.lost', data: { epoch: run.epoch + 1, orderly: true } }];
       // A turn that never began is left for another run, unless this one could not start.
       const end: TurnEnd = error ? { outcome: 'failed', error } : { outcome: 'unknown', error: LOST };
       const cut = turn && run.stop ? finish(run, { outcome: 'stopped' }) : turn || error ? finish(run, end) : [];

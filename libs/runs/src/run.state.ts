@@ -23,6 +23,15 @@ export interface Question {
   approval: string;
   reason: string;
   operation: ToolOperation | BudgetOperation;
+  /** Names a call that is made again when its turn is replayed, and must then find this question or its answer. */
+  call?: string;
+}
+
+/** A message that arrived during a turn. Once it is `taken`, its own turn ends as that one does. */
+export interface Offer {
+  turn: string;
+  text: string;
+  taken?: boolean;
 }
 
 export interface RunTurn {
@@ -38,7 +47,18 @@ export interface RunTurn {
   /** The sub-agents that each open wait is for. A wait is released once they are at rest and the session has a slot. */
   waits: Record<string, string[]>;
   released_waits: string[];
+  /** The delivered decisions on calls that can be replayed. `digest` is that of the operation. */
+  delivered: { approval: string; call: string; digest: string; decision: Decision }[];
+  offers: Offer[];
+  /** How often it went on after its holder was lost. `stalls` counts the latest of those that found the same `mark`. */
+  recovered?: Recovered;
   end?: TurnEnd;
+}
+
+export interface Recovered {
+  times: number;
+  stalls: number;
+  mark: string;
 }
 
 export interface RunRequest {
@@ -64,6 +84,10 @@ export interface RunTerms {
   /** The names of the tools that the model may be offered. One in a namespace is `NAMESPACE__NAME`. */
   tools: string[];
   bounds: RunBounds;
+  /** With `replay`, a turn outlives its runner's process. Default: its outcome is then unknown. */
+  recovery?: 'replay';
+  /** Its agent can take a message during a turn. */
+  takes_offers?: boolean;
 }
 
 /** Those of a run that may not call the model. */
@@ -79,20 +103,24 @@ export interface Run extends RunRequest, RunTerms, Omit<RunDoc, 'turn'> {
 export type RunEvent = EventsOf<{
   'run.requested': RunRequest;
   'run.claimed': RunTerms & { runner: string; holder: string; epoch: number };
+  'run.reclaimed': { holder: string; epoch: number; recovered: Recovered };
   'run.progressed': StoryEvents['run.progressed'];
   'run.ready': object;
   'run.turn_assigned': { turn: string; text: string; time_left_ms: number };
   'run.prompted': { turn: string; conversation: string };
+  'run.message_offered': Offer;
+  'run.message_taken': { turn: string };
   'run.cancel_requested': { turn: string };
   'run.asked': Question;
   'run.answered': { approval: string; decision: Decision };
   'run.waited': { wait: string; sessions: string[] };
   'run.resumed': { time_left_ms: number; waits: string[] };
-  'approval.delivered': { approval: string };
+  'approval.delivered': { approval: string; digest?: string };
   'run.question_dropped': { approval: string };
   'run.turn_finished': TurnEnd & { turn: string };
   'run.stop_requested': { reason: StopReason };
-  'run.lost': { epoch: number };
+  /** `orderly`: its runner was shut down, and did not crash. */
+  'run.lost': { epoch: number; orderly?: boolean };
   'run.ended': { error?: Failure; abandoned?: boolean };
 }>;
 
@@ -121,7 +149,20 @@ function evolveTurn(turn: RunTurn, event: RunEvent): RunTurn {
         released_waits: [...turn.released_waits, ...over],
       };
     }
-    case 'approval.delivered':
+    case 'run.message_offered':
+      return { ...turn, offers: [...turn.offers, event.data] };
+    case 'run.message_taken':
+      return { ...turn, offers: turn.offers.map((o) => (o.turn === event.data.turn ? { ...o, taken: true } : o)) };
+    case 'run.reclaimed':
+      return { ...turn, recovered: event.data.recovered };
+    case 'run.lost':
+      return event.data.orderly ? { ...turn, recovered: undefined } : turn;
+    case 'approval.delivered': {
+      const { approval, digest } = event.data;
+      const { call, decision } = questions.find((q) => q.approval === approval) ?? {};
+      const delivered = turn.delivered.concat(call && digest && decision ? { approval, call, digest, decision } : []);
+      return { ...turn, delivered, questions: questions.filter((q) => q.approval !== approval) };
+    }
     case 'run.question_dropped':
       return { ...turn, questions: questions.filter(({ approval }) => approval !== event.data.approval) };
     case 'run.turn_finished': {
@@ -142,6 +183,8 @@ export function evolveRun(before: Run | undefined, event: RunEvent, time_ms: num
   switch (event.type) {
     case 'run.claimed':
       return { ...run, ...event.data, phase: 'claimed' };
+    case 'run.reclaimed':
+      return { ...run, holder: event.data.holder, epoch: event.data.epoch, phase: 'claimed' };
     case 'run.progressed':
       return { ...run, progress: event.data.text };
     case 'run.ready':
@@ -150,7 +193,17 @@ export function evolveRun(before: Run | undefined, event: RunEvent, time_ms: num
       const { turn: id, ...given } = event.data;
       return {
         ...run,
-        turn: { id, ...given, prompted: false, cancelled: false, questions: [], waits: {}, released_waits: [] },
+        turn: {
+          id,
+          ...given,
+          prompted: false,
+          cancelled: false,
+          questions: [],
+          delivered: [],
+          offers: [],
+          waits: {},
+          released_waits: [],
+        },
       };
     }
     case 'run.prompted':
@@ -158,7 +211,7 @@ export function evolveRun(before: Run | undefined, event: RunEvent, time_ms: num
     case 'run.stop_requested':
       return { ...run, stop: event.data.reason };
     case 'run.lost':
-      return { ...run, ...event.data, phase: 'lost', holder: undefined };
+      return { ...run, epoch: event.data.epoch, phase: 'lost', holder: undefined };
     case 'run.ended':
       return { ...run, ...event.data, phase: 'ended', holder: undefined };
     default:
@@ -174,4 +227,9 @@ export function takesWork(run: Run): boolean {
 /** The turn that the agent is working on, or waiting in. */
 export function turnInFlight(run: Run | undefined): RunTurn | undefined {
   return run?.turn?.prompted && !run.turn.end ? run.turn : undefined;
+}
+
+/** Whether its turn goes on under another holder once this one is lost. */
+export function outlivesHolder(run: Run): boolean {
+  return run.recovery === 'replay' && run.stop === undefined && turnInFlight(run)?.cancelled === false;
 }

@@ -4,6 +4,8 @@ import type { Demand } from '../queue/queue.decider.js';
 import { timeLeftMs, type Session, type SessionEvent } from './session.state.js';
 
 const MAX_RUNS_A_TURN = 3;
+/** Further messages wait for a turn of their own. */
+const MAX_OFFERS_A_TURN = 20;
 
 const NEVER_BEGAN: Failure = {
   code: 'run_lost',
@@ -31,16 +33,24 @@ function stepOfTurn(
   run: Run | undefined,
   now_ms: number,
 ): Step | undefined {
-  const end = (data: TurnEnd): Step => ({ event: { type: 'turn.ended', data: { turn: turn.turn, ...data } } });
+  const [ending = turn.turn] = turn.joined;
+  const end = (data: TurnEnd): Step => ({ event: { type: 'turn.ended', data: { turn: ending, ...data } } });
   const open = run && run.phase !== 'ended' ? run : undefined;
   const assigned = run?.turn?.id === turn.turn ? run.turn : undefined;
   const time_left_ms = timeLeftMs(session, now_ms);
 
+  const offers = assigned?.offers ?? [];
+  const taken = session.queued.find((message) => offers.some((offer) => offer.turn === message.turn && offer.taken));
+  if (taken) return { event: { type: 'turn.started', data: { turn: taken.turn, joins: turn.turn } } };
   if (assigned?.end) return end(assigned.end);
   if (session.stop === 'stopping') return open ? undefined : end({ outcome: 'stopped' });
   if (turn.cancelled) {
     if (!open || !assigned) return end({ outcome: 'cancelled' });
     return assigned.cancelled ? undefined : { command: { type: 'cancel' } };
+  }
+  if (assigned && open?.takes_offers && offers.length < MAX_OFFERS_A_TURN) {
+    const fresh = session.queued.find((message) => !offers.some((offer) => offer.turn === message.turn));
+    if (fresh) return { command: { type: 'offer', ...fresh } };
   }
   if (session.slot_ms === undefined || (open && !takesWork(open))) return undefined;
   if (!open) return turn.runs < MAX_RUNS_A_TURN ? 'request_run' : end({ outcome: 'failed', error: NEVER_BEGAN });

@@ -33,6 +33,7 @@ export function specOf(
     budget,
     unattended: args.unattended ?? false,
     ask: args.ask,
+    exec: args.exec,
     ancestors: [],
     root: id,
     lane: 'main',

@@ -14,7 +14,7 @@ export interface Session extends Pick<SessionDoc, 'spec' | 'run' | 'last' | 'sto
   /** After an interruption the queued messages wait, because going on takes a new instruction. */
   held: boolean;
   /** `runs` counts those requested for it, to end a turn whose runs keep getting lost before it begins. */
-  turn?: Message & { runs: number; cancelled: boolean };
+  turn?: Message & { runs: number; cancelled: boolean; joined: string[] };
   /** Since when it has had a slot. Only that time counts as working time. */
   slot_ms?: number;
   added_ms: number;
@@ -51,12 +51,25 @@ export function evolveSession(session: Session | undefined, event: SessionEvent,
     case 'message.dropped':
       return { ...session, queued: queued.filter((message) => message.turn !== event.data.turn) };
     case 'turn.started': {
+      const { turn: id, joins } = event.data;
+      if (turn && joins) {
+        const others = queued.filter((message) => message.turn !== id);
+        return { ...session, queued: others, turn: { ...turn, joined: [...turn.joined, id] } };
+      }
       const [next, ...rest] = queued;
-      return { ...session, queued: rest, turn: next && { ...next, runs: 0, cancelled: false }, stop: undefined };
+      return {
+        ...session,
+        queued: rest,
+        turn: next && { ...next, runs: 0, cancelled: false, joined: [] },
+        stop: undefined,
+      };
     }
     case 'turn.cancel_requested':
       return { ...session, turn: turn && { ...turn, cancelled: true } };
     case 'turn.ended':
+      if (turn?.joined.includes(event.data.turn)) {
+        return { ...session, turn: { ...turn, joined: turn.joined.filter((id) => id !== event.data.turn) } };
+      }
       return { ...session, turn: undefined, last: event.data, held: event.data.outcome === 'unknown' };
     case 'session.run_requested':
       return { ...session, run: event.data.run, turn: turn && { ...turn, runs: turn.runs + 1 } };

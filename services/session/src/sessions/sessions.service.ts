@@ -62,7 +62,7 @@ export class SessionsService implements OnModuleInit, OnModuleDestroy {
     const spec = specOf(id, command, this.settings);
     const task = { agent: spec.agent, profile: spec.profile, folder: spec.folder, model: command.args.model };
     const { folder, model } = await this.bus.query('runner.check_task', task, CHECK_PATIENCE_MS);
-    await this.bus.query('budget.check_model', { model }, CHECK_PATIENCE_MS);
+    if (!spec.exec) await this.bus.query('budget.check_model', { model }, CHECK_PATIENCE_MS);
     return this.act((flow) => flow.start(id, { ...spec, folder, model }, command.args.task), command.request);
   }
 
