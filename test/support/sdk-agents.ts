@@ -114,7 +114,10 @@ function responses({ url, prompt, tools, headers, fetch }: SdkOptions): SdkAgent
   };
 }
 
-function gemini({ url, prompt, tools, headers, fetch }: SdkOptions): SdkAgent {
+/** The SDK's own dispatcher cannot be reached from inside Jest. */
+const plainFetch: typeof fetch = (url, init) => fetch(url, { ...init, dispatcher: undefined });
+
+function gemini({ url, prompt, tools, headers, fetch = plainFetch }: SdkOptions): SdkAgent {
   const client = new GoogleGenAI({ apiKey: 'fake', vertexai: false, httpOptions: { baseUrl: url, headers, fetch } });
   const contents: any[] = [{ role: 'user', parts: [{ text: prompt }] }];
   const config = {

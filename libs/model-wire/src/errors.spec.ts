@@ -21,6 +21,26 @@ test.each([
 });
 
 test.each([
+  ['google', 400, { message: 'API key not valid.', details: [{ reason: 'API_KEY_INVALID' }] }, 'invalid_key', false],
+  ['openai', 429, { message: 'No credit', code: 'insufficient_quota' }, 'provider_error', false],
+  ['openai', 429, { message: 'Slow down', code: 'rate_limit_exceeded' }, 'provider_error', true],
+  ['compatible', 404, 'model "x" not found', 'unknown_model', false],
+])('from %s, a %d %j is read as %s', (provider, status, error, code, retryable) => {
+  expect(readError(provider, status, {}, JSON.stringify({ error }))).toMatchObject({ failure: { code }, retryable });
+});
+
+test("Google's delay is read from the body", () => {
+  const body = JSON.stringify({ error: { message: 'Quota', details: [{ retryDelay: '1.5s' }] } });
+  expect(readError('google', 429, {}, body).retry_after_ms).toBe(1500);
+});
+
+test('an overflow reaches each agent in the words at which it compacts', () => {
+  const said = (url, message) => JSON.parse(errorFor(url, { code: 'invalid_input', message }).body).error;
+  expect(said('/v1/messages', 'Your input exceeds the context window').message).toMatch(/^prompt is too long/);
+  expect(said('/v1/responses', 'prompt is too long: 9 > 8').code).toBe('context_length_exceeded');
+});
+
+test.each([
   ['7', 7000],
   ['0', 0],
   ['soon', undefined],

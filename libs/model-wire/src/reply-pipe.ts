@@ -17,7 +17,7 @@ const ENDED_EARLY = 'The provider ended its reply early.';
 export interface ReplyPipe {
   /** What can go to the agent now, in whole events. The end of the reply is kept for `end`. */
   feed(chunk: Buffer): string;
-  /** Something to send in a silence, between any two feeds. */
+  /** Something to send when a stream is quiet, between any two feeds. */
   keepAlive(): string;
   /** Call once, after the last feed. A stream carries its own failure; a whole reply has no body if it failed. */
   end(): { body: string } | { failure: Failure };
@@ -82,8 +82,7 @@ export class StreamPipe implements ReplyPipe {
   }
 
   keepAlive(): string {
-    // Some clients refuse a stream that does not begin with its opening event.
-    return this.streamed && (this.assembler || this.started) ? this.opening() + this.writer.keepAlive() : '';
+    return this.opening() + this.writer.keepAlive(this.started);
   }
 
   end(): { body: string } | { failure: Failure } {

@@ -65,6 +65,6 @@ function registerToken(token: Command): void {
 
 export function registerAccessCommands(program: Command): void {
   writeCommand(program, 'open', 'sign in to the web inbox with a one-time link').action(open);
-  registerAuth(program.command('auth').description("manage model providers' keys"));
+  registerAuth(program.command('auth').description('manage the keys for anthropic, openai, google and compatible'));
   registerToken(program.command('token').description('manage tokens for clients and scripts'));
 }

@@ -9,7 +9,13 @@ export const THOUGHT_FIELDS = ['reasoning_content', 'reasoning'] as const;
 
 type Delta = ChatCompletionChunk.Choice.Delta & Partial<Record<(typeof THOUGHT_FIELDS)[number], string | null>>;
 
-const STOPS: Record<string, Stop> = { stop: 'end', tool_calls: 'end', length: 'length', content_filter: 'refusal' };
+const STOPS: Record<string, Stop> = {
+  stop: 'end',
+  eos: 'end',
+  tool_calls: 'end',
+  length: 'length',
+  content_filter: 'refusal',
+};
 
 const reported = z.object({
   prompt_tokens: tokenCount,

@@ -46,7 +46,7 @@ export interface ReplyWriter {
   close(part: ReplyPart, index: number): string;
   finish(reply: Reply): string;
   /** An event with data, since clients do not count a comment as a sign of life. */
-  keepAlive(): string;
+  keepAlive(started: boolean): string;
   /** Ends the stream with an error that the agent will retry, or for an overflow will compact. */
   fail(message: string): string;
   whole(reply: Reply): object;

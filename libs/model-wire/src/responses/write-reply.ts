@@ -105,8 +105,9 @@ export class ResponsesWriter implements ReplyWriter {
     });
   }
 
-  keepAlive(): string {
-    return this.event('keepalive', {});
+  keepAlive(started: boolean): string {
+    // OpenAI's SDK refuses a stream that does not begin with `response.created`.
+    return started ? this.event('keepalive', {}) : ':\n\n';
   }
 
   fail(message: string): string {

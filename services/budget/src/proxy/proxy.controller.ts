@@ -4,7 +4,8 @@ import { requireSetting, sameSecret, type Settings } from '@harness/platform';
 import { InjectSettings } from '@harness/service';
 import { Controller, Post, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { ProxyService, type AgentRequest } from './proxy.service.js';
+import type { AgentRequest } from './exchange.js';
+import { ProxyService } from './proxy.service.js';
 
 @Controller()
 export class ProxyController {

@@ -1,27 +1,24 @@
-import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
+import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describeShortfall, messageOf, type Provider } from '@harness/contracts';
+import { describeShortfall } from '@harness/contracts';
 import { Dispatcher } from '@harness/event-store';
-import {
-  admit,
-  backendOf,
-  inputTokensOf,
-  priceOf,
-  quote,
-  readCount,
-  readError,
-  type AdmittedRequest,
-  type Price,
-  type ProviderError,
-  type Route,
-} from '@harness/model-wire';
+import { admit, backendOf, inputTokensOf, priceOf, quote, type AdmittedRequest } from '@harness/model-wire';
 import type { Log, Settings } from '@harness/platform';
 import { runs } from '@harness/runs';
 import { InjectLog, InjectSettings } from '@harness/service';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { LedgerService, requireSpender, type Claim, type Reserved } from '../ledger/ledger.service.js';
-import { neverSent, ProviderClient, type ProviderResponse, type Send } from './provider.client.js';
+import { LedgerService, requireSpender, type Reserved } from '../ledger/ledger.service.js';
+import {
+  count,
+  countedInput,
+  failedTry,
+  unreachable,
+  type AgentRequest,
+  type Exchange,
+  type FailedTry,
+} from './exchange.js';
+import { neverSent, ProviderClient, type ProviderResponse } from './provider.client.js';
 import { Refusal } from './refusal.js';
 import { relay } from './relay.js';
 
@@ -30,46 +27,6 @@ const FIRST_PAUSE_MS = 500;
 const MAX_PAUSE_MS = 60_000;
 const MAX_LOGGED_BYTES = 1_000_000;
 const FREE = { type: 'settle', charge: { nanos: 0, input_tokens: 0, output_tokens: 0, estimated: false } } as const;
-
-export interface AgentRequest {
-  claim: Claim;
-  route: Route;
-  headers: IncomingHttpHeaders;
-  body: Buffer;
-  response: ServerResponse;
-}
-
-/** A request that has been checked, and all that it takes to send it. */
-interface Exchange extends AgentRequest {
-  request: AdmittedRequest;
-  price: Price;
-  provider: Provider;
-  send: Send;
-  /** Aborts when the agent goes away. */
-  signal: AbortSignal;
-}
-
-type FailedTry = ProviderError & { status?: number };
-
-async function failedTry(
-  provider: Provider,
-  { statusCode: status, headers, body }: ProviderResponse,
-): Promise<FailedTry> {
-  const error = readError(provider, status, headers, await body.text().catch(() => ''));
-  return { ...error, status: error.retryable ? status : undefined };
-}
-
-/** The provider's own count of a request's input. Undefined if it has no counter, as many gateways have not. */
-async function count({ request, provider, send, signal }: Exchange): Promise<number | undefined> {
-  if (!request.encodeCount) return undefined;
-  const reply = await send(request.encodeCount(), signal).catch((error: unknown) => {
-    throw new Refusal({ failure: unreachable(error).failure, final: false });
-  });
-  if (reply.statusCode === 200) return readCount(await reply.body.text());
-  const failed = await failedTry(provider, reply);
-  if (reply.statusCode === 404) return undefined;
-  throw new Refusal({ failure: failed.failure, final: false }, failed);
-}
 
 @Injectable()
 export class ProxyService implements OnModuleDestroy {
@@ -172,7 +129,16 @@ export class ProxyService implements OnModuleDestroy {
     }
     if (reply.statusCode !== 200) return (await Promise.all([failedTry(exchange.provider, reply), record(FREE)]))[0];
     const pipe = request.pipe(reserved.call.replaceAll('-', ''), Date.now());
-    await relay({ from: reply, to: exchange.response, pipe, streamed: request.streamed, price, signal, record });
+    await relay({
+      from: reply,
+      to: exchange.response,
+      pipe,
+      streamed: request.streamed,
+      price,
+      signal,
+      record,
+      countInput: () => countedInput(exchange),
+    });
     return undefined;
   }
 
@@ -187,10 +153,4 @@ export class ProxyService implements OnModuleDestroy {
     if (counted === undefined) return first;
     return this.ledger.reserve(claim, { ...wish, quote: quote(request, price, counted) }, signal);
   }
-}
-
-function unreachable(error: unknown): FailedTry {
-  const cause = messageOf(error) || (error as NodeJS.ErrnoException).code;
-  const message = `The provider could not be reached (${cause}). Check the network and the provider's base URL.`;
-  return { failure: { code: 'provider_error', message }, retryable: true };
 }

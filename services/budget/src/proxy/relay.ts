@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
-import { costOf, inputTokensOf, type Price, type ReplyPipe, type Usage } from '@harness/model-wire';
-import type { CallCommand } from '../ledger/call.decider.js';
+import { costOf, inputTokensOf, type Price, type ReplyPipe } from '@harness/model-wire';
+import type { CallCommand, Input } from '../ledger/call.decider.js';
 import type { ProviderResponse } from './provider.client.js';
 import { Refusal } from './refusal.js';
 
@@ -19,6 +19,8 @@ export async function relay(options: {
   streamed: boolean;
   price: Price;
   signal: AbortSignal;
+  /** Asks the provider what the input was. */
+  countInput(): Promise<Input | undefined>;
   record(command: CallCommand): Promise<void>;
 }): Promise<void> {
   const { from, to, pipe, streamed, price, signal } = options;
@@ -28,17 +30,17 @@ export async function relay(options: {
   const quiet = streamed
     ? setInterval(() => to.writableNeedDrain || to.write(pipe.keepAlive()), KEEP_ALIVE_MS)
     : undefined;
-  const learnInput = (input: Usage): Promise<void> =>
-    options
-      .record({ type: 'learn_input', input: { input_tokens: inputTokensOf(input), input_nanos: costOf(input, price) } })
-      // Without it, a cut stream is charged its worst-case input.
-      .catch(() => {});
+  // Without it, a cut stream is charged its worst-case input.
+  const learnInput = async (input: Input | undefined): Promise<void> =>
+    input && options.record({ type: 'learn_input', input }).catch(() => {});
   try {
     for await (const chunk of from.body as AsyncIterable<Buffer>) {
       const ready = pipe.feed(chunk);
       if (ready) quiet?.refresh();
       if (ready && !to.write(ready)) await once(to, 'drain', { signal });
-      if (pipe.input && !pipe.final()) inputKnown ??= learnInput(pipe.input);
+      const { input } = pipe;
+      if (input && !pipe.final())
+        inputKnown ??= learnInput({ input_tokens: inputTokensOf(input), input_nanos: costOf(input, price) });
       if (pipe.failed) break;
     }
   } catch {
@@ -52,6 +54,8 @@ export async function relay(options: {
     const tokens = { input_tokens: inputTokensOf(usage), output_tokens: usage.output_tokens };
     await options.record({ type: 'settle', charge: { nanos: costOf(usage, price), ...tokens, estimated: false } });
   } else {
+    // OpenAI gives no figure until the end, and the worst case is several times the truth.
+    if (!inputKnown) await learnInput(await options.countInput());
     await options.record({ type: 'estimate', output_seen: pipe.output_seen });
   }
 

@@ -22,7 +22,7 @@ export const anthropic: Provider = {
   authenticate(headers, key) {
     if (headers['x-api-key'] !== key) throw new ApiError(401, 'invalid x-api-key');
     refuseIf(
-      headers['anthropic-version'] !== '2023-06-01',
+      !['2023-06-01', '2026-10-21'].includes(String(headers['anthropic-version'])),
       'anthropic-version: header is required, and must be a valid version',
     );
   },
