@@ -40,6 +40,7 @@ export const errorStatus = {
   sandbox_failed: 500,
   run_lost: 500,
   agent_failed: 502,
+  connector_failed: 502,
   invalid_key: 502,
   provider_error: 502,
   not_running: 503,

@@ -1,5 +1,6 @@
 export * from './approvals.js';
 export * from './commands.js';
+export * from './connectors.js';
 export * from './credential-paths.js';
 export * from './errors.js';
 export * from './items.js';
