@@ -3,6 +3,7 @@ import { failureOf, type Failure } from '@harness/contracts';
 import { Command, CommanderError } from 'commander';
 import { registerAdminCommands } from './admin/index.js';
 import { registerAccessCommands } from './commands/access.js';
+import { registerConnectorCommands } from './commands/connectors.js';
 import { registerImportCommand } from './commands/import.js';
 import { registerInboxCommands } from './commands/inbox.js';
 import { registerProposalCommands } from './commands/proposal.js';
@@ -33,6 +34,7 @@ registerProposalCommands(program);
 registerRecoveryCommands(program);
 registerAccessCommands(program);
 registerImportCommand(program);
+registerConnectorCommands(program);
 registerAdminCommands(program);
 
 /** The command line as far as it was understood, such as `harness inbox approve`. */

@@ -43,7 +43,12 @@ function argumentParts({ input, command, paths, diffs = [] }: ToolOperation): Op
 }
 
 function toolParts(operation: ToolOperation): OperationPart[] {
-  const { tool, cwd, command, paths, diffs = [] } = operation;
+  const { tool, cwd, command, paths, diffs = [], connector } = operation;
+  if (connector) {
+    const { name, address, method, target } = connector;
+    const named = fact('Method', method === target ? method : `${method} (${target})`);
+    return [fact('Connector', `${name} (${address})`), named, ...argumentParts(operation)];
+  }
   return [
     fact('Tool', tool),
     fact('Directory', cwd),

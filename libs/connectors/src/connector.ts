@@ -62,7 +62,8 @@ export class Connector {
     const check = this.checks.get(method) ?? argumentCheck(method.input_schema);
     this.checks.set(method, check);
     const problems = check(input);
-    if (problems) throw new HarnessError('invalid_input', `Correct the input of ${this.name}.${method.name}: ${problems}.`);
+    if (problems)
+      throw new HarnessError('invalid_input', `Correct the input of ${this.name}.${method.name}: ${problems}.`);
     if (source.kind === 'openapi' && method.request) requestOf(source, method.request, input);
     return (options) => this.call(method, input, options);
   }

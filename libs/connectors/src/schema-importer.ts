@@ -10,7 +10,16 @@ const TYPES: unknown[] = ['null', 'boolean', 'object', 'array', 'number', 'integ
 const PLAIN: Record<string, string[]> = {
   string: ['description', 'format', 'pattern'],
   boolean: ['uniqueItems', 'deprecated', 'readOnly', 'writeOnly'],
-  number: ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'minLength', 'maxLength', 'minItems', 'maxItems'],
+  number: [
+    'minimum',
+    'maximum',
+    'exclusiveMinimum',
+    'exclusiveMaximum',
+    'minLength',
+    'maxLength',
+    'minItems',
+    'maxItems',
+  ],
 };
 
 /**
@@ -26,7 +35,7 @@ export class SchemaImporter {
 
   import(schema: unknown, document: unknown): Schema {
     const result = this.convert(schema, document, 0);
-    for (let next; (next = this.pending.pop()); ) this.shared[next[0]] = this.convert(next[1], document, 0);
+    for (let next; (next = this.pending.pop());) this.shared[next[0]] = this.convert(next[1], document, 0);
     return result;
   }
 
@@ -89,7 +98,7 @@ function objectRules(source: Schema, document: unknown, inner: (each: unknown) =
   return rules;
 }
 
-function arrayRules({ items, prefixItems = items }: Schema, inner: (each: unknown) => Schema): Schema {
+function arrayRules({ type, items, prefixItems = items }: Schema, inner: (each: unknown) => Schema): Schema {
   if (Array.isArray(prefixItems)) return prefixItems.length > 0 ? { prefixItems: prefixItems.map(inner) } : {};
-  return items === undefined ? {} : { items: inner(items) };
+  return items === undefined && type !== 'array' ? {} : { items: inner(items) };
 }

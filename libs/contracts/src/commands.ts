@@ -70,6 +70,13 @@ export interface Queries {
     { folder?: string; model: string }
   >;
   'runner.readiness': Exchange<object, Output<'get_readiness'>>;
+  /** An OpenAPI document that was given as text is in the blob. */
+  'runner.add_connector': Exchange<
+    Omit<Arguments<'add_connector'>, 'request_id'> & { document_blob?: string; request: RequestKey },
+    Output<'add_connector'>
+  >;
+  'runner.remove_connector': Exchange<{ name: string; request: RequestKey }, Output<'remove_connector'>>;
+  'runner.list_connectors': Exchange<object, Output<'list_connectors'>>;
   'approval.rules': Exchange<
     { profile: string; unattended: boolean; ask?: AskPolicy },
     { ask: AskPolicy; unattended: boolean; tools: ToolKind[]; host_files: boolean }

@@ -3,7 +3,10 @@ import { z } from 'zod';
 export const MAX_OPENAPI_BYTES = 20 * 2 ** 20;
 const MAX_SETTINGS = 50;
 
-const word = z.string().max(8192).regex(/^[^\0]*$/, 'cannot hold a NUL character');
+const word = z
+  .string()
+  .max(8192)
+  .regex(/^[^\0]*$/, 'cannot hold a NUL character');
 const url = z
   .string()
   .max(4096)
@@ -21,7 +24,11 @@ function settings(name: RegExp, value: RegExp, rule: string): z.ZodDefault<z.Zod
     .default({});
 }
 
-const headers = settings(/^[\w-]{1,100}$/, /^[ -~]{1,8192}$/, 'each needs a plain name, and one line of ASCII as its value');
+const headers = settings(
+  /^[\w-]{1,100}$/,
+  /^[ -~]{1,8192}$/,
+  'each needs a plain name, and one line of ASCII as its value',
+);
 const env = settings(/^[A-Za-z_]\w{0,99}$/, /^[^\0]{0,8192}$/, 'each needs a plain name, and at most 8,192 characters');
 
 /** Where a connector's methods come from. It holds credentials, so it travels only where nothing is stored. */
@@ -44,7 +51,10 @@ export const connectorSource = z.discriminatedUnion('kind', [
       base_url: url.optional(),
       headers,
     })
-    .refine((each) => (each.document === undefined) !== (each.document_url === undefined), 'give document or document_url'),
+    .refine(
+      (each) => (each.document === undefined) !== (each.document_url === undefined),
+      'give document or document_url',
+    ),
 ]);
 export type ConnectorSource = z.output<typeof connectorSource>;
 

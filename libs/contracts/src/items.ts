@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-export const toolKind = z.enum(['read', 'edit', 'delete', 'command', 'other']);
+export const toolKind = z.enum(['read', 'edit', 'delete', 'command', 'connector', 'other']);
 export type ToolKind = z.infer<typeof toolKind>;
 
 export const fileDiff = z.object({ path: z.string(), old_text: z.string().nullable(), new_text: z.string() });
@@ -17,6 +17,10 @@ export const toolOperation = z.object({
   paths: z.array(z.string()),
   input: z.unknown(),
   diffs: z.array(fileDiff).optional(),
+  /** Only the host sets this. `target` is an MCP tool's own name, or a verb and a path. */
+  connector: z
+    .object({ name: z.string(), method: z.string(), address: z.string(), target: z.string(), read_only: z.boolean() })
+    .optional(),
 });
 export type ToolOperation = z.infer<typeof toolOperation>;
 

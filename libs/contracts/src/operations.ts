@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { approval, askPolicy } from './approvals.js';
+import { connectorSource, connectorSummary } from './connectors.js';
 import { personalFiles, personalSource } from './personal.js';
 import { proposal } from './proposals.js';
 import { readiness } from './readiness.js';
@@ -151,6 +152,12 @@ export const operations = {
     }),
     output: z.object({ source: personalSource, files: z.number() }),
   },
+  add_connector: {
+    input: z.strictObject({ name, source: connectorSource, replace: z.boolean().default(false), ...write }),
+    output: connectorSummary,
+  },
+  list_connectors: { input: z.strictObject({}), output: z.object({ connectors: z.array(connectorSummary) }) },
+  remove_connector: { input: z.strictObject({ name, ...write }), output: connectorSummary },
   create_token: {
     input: z.strictObject({ role, name: name.optional(), ...write }),
     output: token.extend({ token: z.string() }),

@@ -6,14 +6,14 @@ const BUILT_IN: Profile[] = [
     instructions:
       'Make the change that the task asks for, and check it by running the code or its tests. ' +
       'End by saying what you changed, how you checked it and what is left.',
-    tools: ['read', 'edit', 'delete', 'command', 'other'],
+    tools: ['read', 'edit', 'delete', 'command', 'connector', 'other'],
   },
   {
     name: 'tester',
     instructions:
       'Test the code. Run its tests, and add tests where the task calls for them, but leave the code under test as it is. ' +
       'Report each failure with the command that shows it.',
-    tools: ['read', 'edit', 'command', 'other'],
+    tools: ['read', 'edit', 'command', 'connector', 'other'],
   },
   {
     name: 'reviewer',

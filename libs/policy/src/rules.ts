@@ -38,6 +38,7 @@ const ACTIVITY: Record<ToolKind, string> = {
   edit: 'editing files',
   delete: 'deleting files',
   command: 'running commands',
+  connector: 'calling connectors',
   other: 'using other tools',
 };
 
@@ -67,6 +68,10 @@ function credentialPathOf(
 }
 
 function reasonToAsk({ ask, host_files }: Rules, operation: ToolOperation, facts: Facts): string | undefined {
+  if (operation.kind === 'connector') {
+    if (facts.host_tool && operation.connector?.read_only) return undefined;
+    return 'This call may change something outside the sandbox.';
+  }
   const path = credentialPathOf(operation, facts);
   if (path !== undefined) return `${oneLine(visible(path), 200)} may hold credentials.`;
   if (facts.deletes_users_file) return 'This deletes a file that the agent did not create.';

@@ -18,9 +18,11 @@ function describeBudget({ limit, account, ceiling, used, increase }: BudgetOpera
   return `Add ${amount(increase)} to ${budget} of ${amount(ceiling)} (${amount(used)} used)`;
 }
 
-function describeTool({ kind, tool, cwd, command, paths, input }: ToolOperation): string {
+function describeTool({ kind, tool, cwd, command, paths, input, connector }: ToolOperation): string {
+  if (connector) return `Call ${connector.name}.${connector.method} ${JSON.stringify(input) ?? ''}`;
   if (command !== undefined) return `Run ${command.trim()}`;
-  if (kind === 'other' || kind === 'command' || paths.length === 0) return `Use ${tool} ${JSON.stringify(input) ?? ''}`;
+  if (kind === 'other' || kind === 'connector' || kind === 'command' || paths.length === 0)
+    return `Use ${tool} ${JSON.stringify(input) ?? ''}`;
   const names = paths.map((path) => (path.startsWith(`${cwd}/`) ? path.slice(cwd.length + 1) : path));
   return `${{ read: 'Read', edit: 'Edit', delete: 'Delete' }[kind]} ${names.join(', ')}`;
 }

@@ -7,6 +7,7 @@ import { McpController } from './mcp/mcp.controller.js';
 import { ApprovalOperations } from './operations/approval.operations.js';
 import { ChangesController, ChangesService } from './operations/changes.js';
 import { CommandsService } from './operations/commands.service.js';
+import { ConnectorOperations } from './operations/connector.operations.js';
 import { ImportOperation } from './operations/import.operation.js';
 import { InspectOperation } from './operations/inspect.operation.js';
 import { OperationsService } from './operations/operations.service.js';
@@ -26,6 +27,7 @@ import { StreamRoutes } from './streams/stream.routes.js';
     ApprovalOperations,
     ChangesService,
     CommandsService,
+    ConnectorOperations,
     FailureFilter,
     ImportOperation,
     InspectOperation,

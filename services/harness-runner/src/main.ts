@@ -1,4 +1,5 @@
 import { runService } from '@harness/service';
+import { ConnectorsModule } from './connectors/connectors.module.js';
 import { ProposalsModule } from './proposals/proposals.module.js';
 import { runnerId } from './runner-id.js';
 import { RunsModule } from './runs/runs.module.js';
@@ -6,5 +7,5 @@ import { RunsModule } from './runs/runs.module.js';
 await runService({
   name: 'harness-runner',
   addresses: (settings) => ['runner', `runner.${runnerId(settings)}`],
-  modules: [ProposalsModule, RunsModule],
+  modules: [ConnectorsModule, ProposalsModule, RunsModule],
 });

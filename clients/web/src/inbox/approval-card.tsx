@@ -11,6 +11,7 @@ const HEADINGS: Record<Operation['kind'], string> = {
   edit: 'Edit a file',
   delete: 'Delete a file',
   command: 'Run a command',
+  connector: 'Call a connector',
   other: 'Use a tool',
   budget: 'Raise a budget',
   apply: 'Apply changes to your folder',

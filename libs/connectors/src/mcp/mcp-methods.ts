@@ -14,7 +14,7 @@ export function mcpMethods(tools: Tool[]): Pick<Definition, 'methods' | 'shared_
       description: descriptionOf(description ?? title),
       target: name,
       read_only: annotations?.readOnlyHint === true,
-      input_schema: schemas.import(inputSchema, inputSchema),
+      input_schema: { properties: {}, ...schemas.import(inputSchema, inputSchema) },
       output_schema: outputSchema && schemas.import(outputSchema, outputSchema),
     }));
   const left_out = tools.filter(needsTasks).map(({ name }) => `${name}: it runs only as an MCP task.`);

@@ -32,7 +32,11 @@ function httpChannel({ url, headers }: McpSource & { kind: 'http' }): Channel {
     fetch: (to, init) => boundedFetch(new URL(to), init, CONNECTOR_LIMITS.result_bytes),
   });
   const goodbye = (): Promise<void> => transport.terminateSession().catch(() => {});
-  return { transport, lastWords: () => '', end: () => Promise.race([goodbye(), sleep(GOODBYE_MS, undefined, { ref: false })]) };
+  return {
+    transport,
+    lastWords: () => '',
+    end: () => Promise.race([goodbye(), sleep(GOODBYE_MS, undefined, { ref: false })]),
+  };
 }
 
 function resultOf({ content, structuredContent, isError }: CallToolResult): unknown {
@@ -58,7 +62,9 @@ export class McpServer implements Backend {
       const tools: Tool[] = [];
       let cursor: string | undefined;
       do {
-        const page = await client.request({ method: 'tools/list', params: { cursor } }, ListToolsResultSchema, { signal });
+        const page = await client.request({ method: 'tools/list', params: { cursor } }, ListToolsResultSchema, {
+          signal,
+        });
         tools.push(...page.tools);
         cursor = page.nextCursor;
       } while (cursor && tools.length <= CONNECTOR_LIMITS.methods);
@@ -69,7 +75,9 @@ export class McpServer implements Backend {
   async call({ target }: Method, input: Record<string, unknown>, { signal }: CallOptions): Promise<unknown> {
     const request = { method: 'tools/call', params: { name: target, arguments: input } } as const;
     const send = (): Promise<CallToolResult> =>
-      this.use((client) => client.request(request, CallToolResultSchema, { signal, timeout: 2 * CONNECTOR_LIMITS.call_ms }));
+      this.use((client) =>
+        client.request(request, CallToolResultSchema, { signal, timeout: 2 * CONNECTOR_LIMITS.call_ms }),
+      );
     const result = await send().catch(async (error: unknown) => {
       if (!(error instanceof SessionLost)) throw error;
       return send();

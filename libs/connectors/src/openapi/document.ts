@@ -16,7 +16,10 @@ export function parseDocument(text: string): OpenApiDocument {
   try {
     document = fieldsOf(parsed(text));
   } catch (error) {
-    throw new HarnessError('invalid_input', `The document is not valid JSON or YAML: ${messageOf(error).split('\n')[0]}`);
+    throw new HarnessError(
+      'invalid_input',
+      `The document is not valid JSON or YAML: ${messageOf(error).split('\n')[0]}`,
+    );
   }
   if (/^3(\.|$)/.test(String(document.openapi))) return document;
   const next = 'swagger' in document ? 'It is Swagger 2: convert it first.' : 'It has no field "openapi: 3.x".';

@@ -61,8 +61,16 @@ class OperationReader {
       else if (this.isArgument(name, place)) {
         let argument = name;
         while (properties.has(argument) || argument === '__proto__') argument = `${place}_${argument}`;
-        const style = declared.content ? 'json' : ((declared.style as string) ?? (place === 'query' ? 'form' : 'simple'));
-        request.parameters.push({ argument, name, place, style, explode: Boolean(declared.explode ?? style === 'form') });
+        const style = declared.content
+          ? 'json'
+          : ((declared.style as string) ?? (place === 'query' ? 'form' : 'simple'));
+        request.parameters.push({
+          argument,
+          name,
+          place,
+          style,
+          explode: Boolean(declared.explode ?? style === 'form'),
+        });
         properties.set(argument, this.parameterSchema(declared));
         if (declared.required === true || place === 'path') required.push(argument);
       }
@@ -75,7 +83,12 @@ class OperationReader {
       description: descriptionOf(summary, description, target),
       target,
       read_only,
-      input_schema: { type: 'object', properties: Object.fromEntries(properties), required, additionalProperties: false },
+      input_schema: {
+        type: 'object',
+        properties: Object.fromEntries(properties),
+        required,
+        additionalProperties: false,
+      },
       output_schema: this.resultSchema(operation),
       request,
     };
@@ -97,7 +110,10 @@ class OperationReader {
   }
 
   private parameterSchema(declared: Fields): Schema {
-    const schema = this.schemaOf(fieldsOf(Object.values(fieldsOf(declared.content))[0] ?? declared), declared.description);
+    const schema = this.schemaOf(
+      fieldsOf(Object.values(fieldsOf(declared.content))[0] ?? declared),
+      declared.description,
+    );
     // A result gives such an id as a string when a number cannot hold it.
     const isLong = schema.type === 'integer' && schema.format === 'int64';
     return isLong ? { ...schema, type: ['integer', 'string'], pattern: '^-?\\d+$' } : schema;

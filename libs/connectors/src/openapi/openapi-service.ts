@@ -36,7 +36,12 @@ export class OpenApiService implements Backend {
     if (plan.idempotency_header) headers.set(plan.idempotency_header, idempotency_key);
     // This encodes a form, and adds the header that names its boundary.
     const encoded = new Request(url, { method: plan.verb, headers, body });
-    const init = { method: plan.verb, headers: [...encoded.headers], body: body && (await encoded.arrayBuffer()), signal };
+    const init = {
+      method: plan.verb,
+      headers: [...encoded.headers],
+      body: body && (await encoded.arrayBuffer()),
+      signal,
+    };
     const reply = await fetchWithinOrigin(url, init, CONNECTOR_LIMITS.result_bytes);
     if (reply.ok) return valueOf(reply);
     const message = `HTTP ${reply.status} ${await reply.text()}`.trim();

@@ -101,7 +101,10 @@ export function requestOf(source: OpenApiSource, plan: RequestPlan, input: Recor
     else if (value === undefined || value === null) continue;
     else if (place === 'header') {
       const text = joined(value, parameter);
-      headers.set(name, /^[ -~]*$/.test(text) ? text : refuse(argument, 'is a header, so it must be one line of ASCII.'));
+      headers.set(
+        name,
+        /^[ -~]*$/.test(text) ? text : refuse(argument, 'is a header, so it must be one line of ASCII.'),
+      );
     } else {
       for (const [key, text] of queryPairs(value, parameter))
         url.searchParams.append(isHostsQuery(key, source) ? refuse(argument, `cannot set "${key}".`) : key, text);

@@ -12,6 +12,7 @@ import type { z } from 'zod';
 import { TokensService } from '../access/tokens.service.js';
 import { ApprovalOperations } from './approval.operations.js';
 import { requestKey, type Call } from './commands.service.js';
+import { ConnectorOperations } from './connector.operations.js';
 import { ImportOperation } from './import.operation.js';
 import { InspectOperation } from './inspect.operation.js';
 import { PageOperations } from './page.operations.js';
@@ -54,6 +55,7 @@ export class OperationsService {
     spend: SpendOperation,
     records: InspectOperation,
     imports: ImportOperation,
+    connectors: ConnectorOperations,
     tokens: TokensService,
     bus: Bus,
   ) {
@@ -84,6 +86,9 @@ export class OperationsService {
       set_key: ({ provider, key }) => storeKey(provider, key),
       remove_key: ({ provider }) => storeKey(provider),
       import_personal: (args, call) => imports.run(args, call),
+      add_connector: (args, call) => connectors.add(args, call),
+      list_connectors: () => connectors.list(),
+      remove_connector: (args, call) => connectors.remove(args, call),
       create_token: (args, call) => tokens.create(args.role, args.name, requestKey(call, 'token.create', args)),
       list_tokens: () => tokens.list(),
       revoke_token: (args, call) => tokens.revoke(args.id, requestKey(call, 'token.revoke', args)),

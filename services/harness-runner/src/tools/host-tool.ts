@@ -19,7 +19,11 @@ export interface CallContext {
 }
 
 /** A call that is valid and has had no effect yet. */
-export interface PlannedCall<Result = unknown> extends Partial<Pick<ToolOperation, 'paths' | 'diffs' | 'command'>> {
+export interface PlannedCall<Result = unknown> extends Partial<
+  Pick<ToolOperation, 'paths' | 'diffs' | 'command' | 'connector'>
+> {
+  /** What the policy and the user see in place of the tool's input, where that only wraps another's. */
+  input?: unknown;
   /** What the policy should know of it. */
   facts?: Partial<Facts>;
   /** Gives JSON. `keep` stores JSON for the tool's `inverse`, which the program never sees. */

@@ -13,8 +13,23 @@ export interface ToolCaller
 
 /** The one path of every host tool: validate, policy, journal, execute. It never rejects, and always leaves an item. */
 export async function runTool(tool: HostTool, input: unknown, caller: ToolCaller): Promise<ToolResult> {
-  const start = ({ paths = [], diffs, command }: Omit<PlannedCall, 'execute'>): ToolCallItem => {
-    const operation = { kind: tool.kind, tool: tool.name, cwd: caller.draft.cwd, command, paths, input, diffs };
+  const start = ({
+    paths = [],
+    diffs,
+    command,
+    connector,
+    input: shown = input,
+  }: Omit<PlannedCall, 'execute'>): ToolCallItem => {
+    const operation = {
+      kind: tool.kind,
+      tool: tool.name,
+      cwd: caller.draft.cwd,
+      command,
+      paths,
+      input: shown,
+      diffs,
+      connector,
+    };
     const item = { id: newId(), kind: 'tool_call', title: summarize(operation), operation, status: 'running' } as const;
     caller.itemStarted(item);
     return item;
