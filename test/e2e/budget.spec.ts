@@ -103,6 +103,17 @@ test('a 429 or a 529 is tried again a bounded number of times, each under a rese
   expect(host.requestsFor(text)).toHaveLength(4);
 });
 
+test.each(['eof', 'overloaded'])(
+  'a stream that is cut (%s) is charged an estimate, and the agent tries again',
+  async (cut) => {
+    const replies = [{ text: ['a', 'b', 'c'], cut }, { text: 'Whole.' }];
+    expect(await runTask(host.api, { task: host.prompt(() => replies.shift()) })).toMatchObject({
+      answer: 'Whole.',
+      spend: { model_calls: 2, estimated: true },
+    });
+  },
+);
+
 test('a wrong key says so and costs nothing, and the session goes on once it is put right', async () => {
   await host.api.set_key({ provider: 'anthropic', key: 'sk-wrong' });
   const { session, ...failed } = await runTask(host.api, { task: host.prompt() });

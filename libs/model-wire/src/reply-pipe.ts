@@ -19,8 +19,11 @@ export interface ReplyPipe {
   feed(chunk: Buffer): string;
   /** Something to send when a stream is quiet, between any two feeds. */
   keepAlive(): string;
-  /** Call once, after the last feed. A stream carries its own failure; a whole reply has no body if it failed. */
-  end(): { body: string } | { failure: Failure };
+  /**
+   * Call once, after the last feed. A stream carries its own failure; a whole reply has no body if it failed.
+   * With `drop`, close the connection in place of the body, so that the agent tries again.
+   */
+  end(): { body: string; drop?: boolean } | { failure: Failure };
   /** Known as soon as the provider has said it. Its `output_tokens` is 0. */
   readonly input: Usage | undefined;
   /** Undefined unless the provider's final usage was seen. */
@@ -85,12 +88,13 @@ export class StreamPipe implements ReplyPipe {
     return this.opening() + this.writer.keepAlive(this.started);
   }
 
-  end(): { body: string } | { failure: Failure } {
+  end(): ReturnType<ReplyPipe['end']> {
     const { stop, writer, assembler, streamed } = this;
     if (stop === undefined || this.failed) {
       const failure = this.failure ?? ENDED_EARLY;
+      const drop = writer.retries_only_drops && !isOverflow(failure);
       return streamed
-        ? { body: this.held || (this.started ? '' : writer.start()) + writer.fail(failure) }
+        ? { drop, body: this.held || (this.started ? '' : writer.start()) + writer.fail(failure) }
         : { failure: { code: isOverflow(failure) ? 'invalid_input' : 'provider_error', message: failure } };
     }
     if (!assembler) return { body: this.held };

@@ -79,8 +79,6 @@ export interface RunBounds {
 
 /** What the proxy holds a run to. Its runner takes them from the runtime and the profile. */
 export interface RunTerms {
-  /** The format in which its agent calls the model. */
-  wire: 'anthropic' | 'openai' | 'gemini';
   /** The names of the tools that the model may be offered. One in a namespace is `NAMESPACE__NAME`. */
   tools: string[];
   bounds: RunBounds;
@@ -91,7 +89,7 @@ export interface RunTerms {
 }
 
 /** Those of a run that may not call the model. */
-export const NO_TERMS: RunTerms = { wire: 'anthropic', tools: [], bounds: { max_requests: 0, max_output_tokens: 0 } };
+export const NO_TERMS: RunTerms = { tools: [], bounds: { max_requests: 0, max_output_tokens: 0 } };
 
 export interface Run extends RunRequest, RunTerms, Omit<RunDoc, 'turn'> {
   phase: RunPhase;

@@ -90,6 +90,7 @@ export function writer({ model }: Request, id: string): ReplyWriter {
     finish: (reply) => event('message_delta', { delta: endOf(reply), usage: usageFrom(reply) }) + event('message_stop'),
     keepAlive: () => event('ping'),
     fail: (message) => typedEvent(errorReply(isOverflow(message) ? 400 : 529, message)),
+    retries_only_drops: true,
     whole: (reply) => ({ ...head, content: reply.parts.map(blockOf), ...endOf(reply), usage: usageFrom(reply) }),
   };
 }

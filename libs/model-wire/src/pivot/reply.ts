@@ -49,6 +49,8 @@ export interface ReplyWriter {
   keepAlive(started: boolean): string;
   /** Ends the stream with an error that the agent will retry, or for an overflow will compact. */
   fail(message: string): string;
+  /** Its agents give up on an error in mid-stream, and try again only when the connection drops. */
+  retries_only_drops?: boolean;
   whole(reply: Reply): object;
 }
 

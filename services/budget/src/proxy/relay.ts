@@ -61,6 +61,7 @@ export async function relay(options: {
 
   const ending = pipe.end();
   if ('failure' in ending) throw new Refusal({ failure: ending.failure, final: false });
+  if (ending.drop) return void to.destroy();
   if (!streamed) to.writeHead(200, { 'content-type': 'application/json' });
   to.end(ending.body);
 }

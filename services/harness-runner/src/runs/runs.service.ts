@@ -83,9 +83,7 @@ export class RunsService implements OnApplicationBootstrap, OnModuleDestroy {
       (found) => [...found.keys()],
       () => [],
     );
-    const terms = runtime
-      ? { wire: runtime.wire, tools: [...toolNames(runtime, profile), ...hosted], bounds: runtime.bounds }
-      : NO_TERMS;
+    const terms = runtime ? { tools: [...toolNames(runtime, profile), ...hosted], bounds: runtime.bounds } : NO_TERMS;
     const claim = { type: 'claim', runner: this.drafts.runner, holder: this.lease.holder, terms } as const;
     const { state, events } = await this.dispatcher.run(session, (work) => work.decide(runs, id, claim));
     if (!state || events.length === 0) return;
