@@ -44,11 +44,16 @@ export class Bus extends ClientProxy {
   }
 
   /** Asks one replica of a service, trying for `patience_ms` while none answers. Nothing is stored on the way. */
-  async query<Name extends QueryName>(name: Name, args: ArgsOf<Name>, patience_ms: number): Promise<ResultOf<Name>> {
+  async query<Name extends QueryName>(
+    name: Name,
+    args: ArgsOf<Name>,
+    patience_ms: number,
+    signal?: AbortSignal,
+  ): Promise<ResultOf<Name>> {
     const timeout_ms = Math.min(QUERY_TIMEOUT_MS, Math.max(patience_ms, 1000));
     const ask = (): Promise<{ data: Uint8Array }> =>
       this.connection.nats.request(querySubject(name), codec.encode({ name, args }), { timeout: timeout_ms });
-    const retries = { retries: Infinity, maxRetryTime: patience_ms, minTimeout: 25, maxTimeout: 250 };
+    const retries = { retries: Infinity, maxRetryTime: patience_ms, minTimeout: 25, maxTimeout: 250, signal };
     const { data } = await pRetry(ask, retries).catch(() => {
       const message = `The ${addressOf(name)} service does not answer. Try again, or see "harness service logs".`;
       throw new HarnessError('unavailable', message);

@@ -1,5 +1,5 @@
 import type { Approval, Delta, Item, SessionFrame, StoryEvent, StoryEvents, TextItem } from '@harness/contracts';
-import type { ToolCallItem } from '@harness/contracts';
+import { lanesUnder, MAIN_LANE, type ToolCallItem } from '@harness/contracts';
 
 type Content =
   | { kind: 'prompt'; turn: string; text: string }
@@ -36,8 +36,18 @@ export class Transcript {
   readonly #ended = new Map<string, StoryEvents['turn.ended']>();
   readonly #runningCalls = new Map<string, Entry & { kind: 'tool_call' }>();
 
-  /** `seq` is the last event that it holds, or the cursor from which it starts. */
-  constructor(public seq = 0) {}
+  /**
+   * `seq` is the last event that it holds, or the cursor from which it starts. Of a tree's timeline it keeps `lane`
+   * and the lanes under it.
+   */
+  constructor(
+    public seq = 0,
+    readonly lane = MAIN_LANE,
+  ) {}
+
+  holds(lane: string): boolean {
+    return lane === this.lane || lane.startsWith(lanesUnder(this.lane));
+  }
 
   endOf(turn: string): StoryEvents['turn.ended'] | undefined {
     return this.#ended.get(turn);
@@ -47,6 +57,7 @@ export class Transcript {
   apply(frame: SessionFrame): Entry[] {
     if (frame.kind === 'session' || (frame.kind === 'event' && frame.event.seq <= this.seq)) return [];
     if (frame.kind === 'event') this.seq = frame.event.seq;
+    if (!this.holds(frame.kind === 'delta' ? frame.delta.lane : frame.event.lane)) return [];
     const changed = frame.kind === 'delta' ? this.#delta(frame.delta) : this.#event(frame.event as StoryEvent);
     for (const entry of changed) {
       this.entries.set(entry.key, entry);

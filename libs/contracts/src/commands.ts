@@ -1,7 +1,7 @@
 import type { AskPolicy, BudgetOperation, Decision } from './approvals.js';
 import { HarnessError, type Failure } from './errors.js';
 import type { ToolKind } from './items.js';
-import type { Arguments, Output } from './operations.js';
+import type { Arguments, Delegation, Output } from './operations.js';
 import type { PersonalSource } from './personal.js';
 import type { Caller, Provider } from './values.js';
 
@@ -16,6 +16,14 @@ interface Settlement {
   approval: string;
   decision: Decision;
 }
+
+/** From a parent's runner. It is refused once that turn is over. */
+interface ParentTurn {
+  parent: string;
+  turn: string;
+}
+
+type ChildRequest = ParentTurn & { delegation: Delegation };
 
 type ProposalCommand = Exchange<{ session: string; digest?: string; approval?: string }, Output<'apply_proposal'>>;
 
@@ -63,7 +71,10 @@ export interface Commands {
   'runner.import': Exchange<{ source: PersonalSource; blob?: string }>;
 }
 
-/** What services ask of each other over core NATS, which stores nothing: reads, and whatever holds a secret. */
+/**
+ * What services ask of each other over core NATS, which stores nothing: reads, whatever holds a secret, and
+ * idempotent writes whose caller waits for the answer and asks again itself.
+ */
 export interface Queries {
   'runner.check_task': Exchange<
     { folder?: string; agent: string; profile: string; model?: string },
@@ -83,6 +94,15 @@ export interface Queries {
   >;
   'budget.check_model': Exchange<{ model: string }>;
   'budget.store_key': Exchange<{ provider: Provider; key?: string }>;
+  'session.check_child': Exchange<ChildRequest, { agent: string; model: string }>;
+  /** The child's draft is on the runner by now. */
+  'session.start_child': Exchange<
+    ChildRequest & { child: string; chosen: { agent: string; model: string; runner: string } }
+  >;
+  /** `key` names the call, which is carried out once. */
+  'session.direct_child': Exchange<
+    ParentTurn & { key: string; child: string; order: 'cancel' | { text: string; interrupt: boolean } }
+  >;
   'session.health': Exchange<object>;
   'approval.health': Exchange<object>;
   'budget.health': Exchange<object>;

@@ -22,6 +22,23 @@ const write = {
 const ofSession = { session: name.describe("The session's id, or a unique prefix of it.") };
 const waitSeconds = z.number().min(0).max(120).describe('How long to wait for an answer or a question.');
 
+export const workspace = z
+  .enum(['copy', 'empty'])
+  .describe('A copy of your files as they are now, or an empty directory.');
+export type Workspace = z.infer<typeof workspace>;
+
+/** What a parent asks of a sub-agent. */
+export const delegation = z.strictObject({
+  task: message.describe('What it should do. It sees this and its directory, and nothing of your conversation.'),
+  agent: name.optional().describe("claude-code, claude-acp, codex, gemini-acp or native. Default: the host's."),
+  profile: name
+    .optional()
+    .describe('delegate (default: files only), builder (files and commands), tester, reviewer or explorer.'),
+  model: name.optional().describe("PROVIDER/MODEL. Default: the host's."),
+  budget: budget.optional(),
+});
+export type Delegation = z.infer<typeof delegation>;
+
 const newSession = z.strictObject({
   task: message.describe('What the agent should do. It sees this and the folder, and nothing else.'),
   folder: z.string().max(4096).optional().describe("The project's absolute path. The agent works on a private copy."),

@@ -42,6 +42,8 @@ export interface SessionSpec {
   /** Who may send it messages. */
   controller: 'user' | 'parent' | 'task';
   started_by: string;
+  /** The runner that has made its draft already, as for a child. */
+  runner?: string;
 }
 
 export const sessionStatus = z.enum(['queued', 'running', 'waiting', 'idle', 'failed', 'interrupted', 'stopped']);
@@ -68,6 +70,10 @@ export const session = z.object({
   agent: z.string(),
   model: z.string(),
   folder: z.string().optional(),
+  /** For a sub-agent: the session that started it. */
+  parent: z.string().optional(),
+  /** The lane of its own events. A whole agent tree shares one timeline. */
+  lane: z.string(),
   status: sessionStatus,
   answer: z.string().optional(),
   error: failure.optional(),

@@ -5,6 +5,13 @@ import type { Delta, Item, ToolCallItem } from './items.js';
 import type { FileChange, LeftOut } from './proposals.js';
 import type { Session, SessionSpec, TurnOutcome } from './sessions.js';
 
+export const MAIN_LANE = 'main';
+
+/** How the names begin of the lanes of a session's sub-agents, at any depth. */
+export function lanesUnder(lane: string): string {
+  return lane === MAIN_LANE ? '' : `${lane}/`;
+}
+
 /** The data of the events that tell a session's story. A timeline also holds others, which a reader may skip. */
 export interface StoryEvents {
   'session.created': SessionSpec;

@@ -16,10 +16,16 @@ export interface Target {
   keep: BytePath;
   /** Directories in it that must not be written to. */
   hidden: BytePath[];
+  /** What to do about a conflict. */
+  advice: string;
 }
 
 /** Carries all of the changes into the target, or none. */
-export function applyChanges(changes: Change[], { directory, keep, hidden }: Target, journal: Journal): Promise<void> {
+export function applyChanges(
+  changes: Change[],
+  { directory, keep, hidden, advice }: Target,
+  journal: Journal,
+): Promise<void> {
   return withTree(directory, async (target) => {
     const writer = new TargetWriter(target, journal.temporary);
     let intent: Intent | undefined;
@@ -28,7 +34,7 @@ export function applyChanges(changes: Change[], { directory, keep, hidden }: Tar
       await journal.open();
       const { steps, conflicts } = await plan(target, changes, journal.store);
       const refused = changes.map(({ path }) => path).filter((path) => hidden.some((own) => isWithin(path, own)));
-      if (conflicts.length + refused.length > 0) throw conflict([...conflicts, ...refused]);
+      if (conflicts.length + refused.length > 0) throw conflict([...conflicts, ...refused], advice);
       const around = (some: Change[]): BytePath[] => [...new Set(some.flatMap(({ path }) => ancestorsOf(path)))];
       intent = {
         target: directory,
@@ -38,7 +44,7 @@ export function applyChanges(changes: Change[], { directory, keep, hidden }: Tar
       };
       await journal.write(intent);
       for (const step of steps) {
-        if (!(await writer.write(step))) throw conflict([step.path]);
+        if (!(await writer.write(step))) throw conflict([step.path], advice);
         done++;
         await journal.countStep();
       }
@@ -94,13 +100,13 @@ function reversed(changes: Change[]): Change[] {
   return changes.map(({ path, before, after }) => ({ path, before: after, after: before }));
 }
 
-function conflict(conflicts: BytePath[]): HarnessError {
+function conflict(conflicts: BytePath[], advice: string): HarnessError {
   const paths = [...new Set(conflicts)].sort().map(shown);
   const more = paths.length > MAX_NAMED_CONFLICTS ? ` and ${paths.length - MAX_NAMED_CONFLICTS} more` : '';
   const names = paths.slice(0, MAX_NAMED_CONFLICTS).join(', ') + more;
   return new HarnessError(
     'conflict',
-    `Nothing was changed, because the folder has other changes at ${names}. Set those aside and try again, or start a new session.`,
+    `Nothing was changed, because the folder has other changes at ${names}. ${advice}`,
     { paths },
   );
 }

@@ -1,8 +1,8 @@
-import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { readFile, rm } from 'node:fs/promises';
+import { join, relative } from 'node:path';
 import { HarnessError, type LeftOut } from '@harness/contracts';
 import { writePrivateFile } from '@harness/platform';
-import type { BytePath } from './byte-path.js';
+import { type BytePath, bytePath } from './byte-path.js';
 import { unlessAbsent } from './file-errors.js';
 import type { IgnoreFile } from './ignore-rules.js';
 import { Store } from './store.js';
@@ -11,12 +11,19 @@ import { Store } from './store.js';
 export interface Origin {
   /** Absent for an empty draft. */
   folder?: string;
+  /** For a branch: the draft that its changes are merged into, and the directory in that one where they land. */
+  parent?: { id: string; under: BytePath };
   top: string;
   has_history: boolean;
   ignores: IgnoreFile[];
   hidden: BytePath[];
   baseline: string;
   left_out: LeftOut[];
+}
+
+/** The task's folder, from the top of the draft. */
+export function workingDirectory({ top, folder = top }: Origin): BytePath {
+  return bytePath(relative(top, folder));
 }
 
 /** The layout of one draft's directory. A sandbox sees `files`, `home` and, read-only, `history`. */
@@ -55,6 +62,10 @@ export class Draft {
 
   writeOrigin(origin: Origin): Promise<void> {
     return writePrivateFile(this.origin, JSON.stringify(origin));
+  }
+
+  remove(): Promise<void> {
+    return rm(this.directory, { recursive: true, force: true });
   }
 
   missing(): HarnessError {

@@ -1,14 +1,15 @@
 import { createHash } from 'node:crypto';
-import { mkdir, readdir, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, realpath, rename, stat, writeFile } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
-import { HarnessError, type LeftOut } from '@harness/contracts';
+import { HarnessError, type LeftOut, type Workspace } from '@harness/contracts';
 import { KeyedMutex, syncDirectory } from '@harness/platform';
 import { applyChanges, settle } from './apply.js';
 import { type Change, type Version, withExecutable } from './apply-plan.js';
-import { bytePath, isWithin } from './byte-path.js';
+import { branch } from './branch.js';
+import { childOf, isWithin, shown } from './byte-path.js';
 import { capture } from './capture.js';
 import { type Difference, difference, oidsOf, treeChanges, treeHolds } from './difference.js';
-import { Draft, type Origin } from './draft.js';
+import { Draft, type Origin, workingDirectory } from './draft.js';
 import { HISTORY_MOUNT, IDENTITY } from './draft-repository.js';
 import { unlessAbsent } from './file-errors.js';
 import { FolderRules, type FolderSettings, listScope } from './folder.js';
@@ -21,6 +22,8 @@ import { readPathTable, writePathTable } from './path-table.js';
 import { snapshot } from './snapshot.js';
 
 const EMPTY_MOUNT = '/workspace';
+const FOLDER_ADVICE = 'Set those aside and try again, or start a new session.';
+const MERGE_ADVICE = "Read the sub-agent's patch and make its changes yourself, or delegate again on a fresh copy.";
 
 export interface DraftLocation {
   /** The host directory to mount read-write at `mount_at`. */
@@ -53,9 +56,37 @@ export class Drafts {
   create(id: string, folder: string | undefined): Promise<{ baseline: string; left_out: LeftOut[] }> {
     return this.byDraft.run(id, async () => {
       const draft = await this.draft(id);
-      const { baseline, left_out } = (await draft.findOrigin()) ?? (await this.fork(draft, folder));
+      const fill = (): Promise<Origin> => (folder === undefined ? fillEmpty(draft) : this.fill(draft, folder));
+      const { baseline, left_out } = (await draft.findOrigin()) ?? (await this.fork(draft, fill));
       return { baseline, left_out };
     });
+  }
+
+  /** Makes a draft whose changes can go only into `parent`, empty or as a copy of it. A finished one is kept. */
+  branch(id: string, parent: string, workspace: Workspace): Promise<void> {
+    return this.byDraft.run(id, async () => {
+      const draft = await this.draft(id);
+      if (await draft.findOrigin()) return;
+      const { draft: source, origin } = await this.open(parent);
+      await this.fork(draft, async () => {
+        if (workspace === 'empty')
+          return { ...(await fillEmpty(draft)), parent: { id: parent, under: workingDirectory(origin) } };
+        const { tree, omissions } = await this.byDraft.run(parent, () => branch(source, origin, this.settings, draft));
+        return { ...origin, parent: { id: parent, under: '' }, baseline: tree, left_out: describeOmissions(omissions) };
+      });
+    });
+  }
+
+  /** Removes a draft that no sandbox has seen. */
+  discard(id: string): Promise<void> {
+    return this.byDraft.run(id, async () => (await this.draft(id)).remove());
+  }
+
+  /** Where the top of a branch lands, as its parent's sandbox sees it. */
+  async mergesAt(id: string): Promise<string> {
+    const { parent } = (await this.open(id)).origin;
+    if (!parent) throw new HarnessError('wrong_state', `The draft ${id} is not a branch.`);
+    return join((await this.open(parent.id)).origin.top, shown(parent.under));
   }
 
   async locate(id: string): Promise<DraftLocation> {
@@ -93,22 +124,28 @@ export class Drafts {
   }
 
   /**
-   * Carries the change into the user's folder, merged with what changed there meanwhile, or writes nothing and throws
-   * `conflict`. Swap the trees to revert. An operation that has been applied is not applied again.
+   * Carries the change into the user's folder, or a branch's into its parent, merged with what changed there meanwhile,
+   * or writes nothing and throws `conflict`. Swap the trees to revert. An operation is applied at most once.
    */
   apply(id: string, { operation, from, to }: { operation: string; from: string; to: string }): Promise<void> {
     return this.byOperation.run(operation, async () => {
       const journal = await this.journal(operation);
       if ((await this.settle(journal)) === 'applied') return;
       const { draft, origin } = await this.open(id);
-      const { top, folder } = origin;
+      const { top, folder, parent } = origin;
+      if (parent) return this.merge(await loadChanges(draft, from, to), parent, journal);
       if (!folder) throw new HarnessError('folder_missing', 'This session has no folder. Save its patch instead.');
       const rules = await FolderRules.load(this.settings);
       if ((await rules.admit(top)) !== top) {
         throw new HarnessError('folder_not_allowed', `${top} now leads elsewhere through a link. Put the folder back.`);
       }
       const changes = await loadChanges(draft, from, to);
-      const target = { directory: top, keep: bytePath(relative(top, folder)), hidden: rules.hiddenIn(top) };
+      const target = {
+        directory: top,
+        keep: workingDirectory(origin),
+        hidden: rules.hiddenIn(top),
+        advice: FOLDER_ADVICE,
+      };
       await this.withFolder(top, () => applyChanges(changes, target, journal));
       await this.byDraft.run(id, () => trackAdded(draft, changes));
     });
@@ -135,17 +172,33 @@ export class Drafts {
     return strays;
   }
 
-  private async fork(draft: Draft, folder: string | undefined): Promise<Origin> {
-    const discard = (): Promise<void> => rm(draft.directory, { recursive: true, force: true });
-    await discard();
+  /** The parent's sandbox may be at work. An apply follows no link, and rechecks each file before it is replaced. */
+  private async merge(
+    changes: Change[],
+    { id, under }: NonNullable<Origin['parent']>,
+    journal: Journal,
+  ): Promise<void> {
+    const { draft, origin } = await this.open(id);
+    const target = {
+      directory: draft.files,
+      keep: workingDirectory(origin),
+      hidden: origin.hidden,
+      advice: MERGE_ADVICE,
+    };
+    const placed = changes.map((change) => ({ ...change, path: childOf(under, change.path) }));
+    await this.byDraft.run(id, () => this.withFolder(draft.files, () => applyChanges(placed, target, journal)));
+  }
+
+  private async fork(draft: Draft, fill: () => Promise<Origin>): Promise<Origin> {
+    await draft.remove();
     try {
       await Promise.all([draft.files, draft.home].map((path) => mkdir(path, { recursive: true })));
       await writeFile(join(draft.home, '.gitconfig'), `${IDENTITY}[safe]\n\tdirectory = *\n`);
-      const origin = folder === undefined ? await fillEmpty(draft) : await this.fill(draft, folder);
+      const origin = await fill();
       await Promise.all([draft.writeOrigin(origin), syncDirectory(join(draft.directory, '..'))]);
       return origin;
     } catch (error) {
-      await discard();
+      await draft.remove();
       throw error;
     }
   }

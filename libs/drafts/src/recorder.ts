@@ -158,7 +158,7 @@ export class Recorder {
 }
 
 /** Exactly `size` bytes. A file that shrinks is padded, and then fails the check for stability. */
-function* chunksOf(fd: number, size: number): Generator<Buffer> {
+export function* chunksOf(fd: number, size: number): Generator<Buffer> {
   for (let offset = 0; offset < size; offset += CHUNK_BYTES) {
     const chunk = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, size - offset));
     let filled = 0;

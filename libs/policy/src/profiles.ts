@@ -49,3 +49,19 @@ export function findProfile(name: string): Profile {
     `No profile is named "${oneLine(visible(name), 80)}". Use one of: ${names}.`,
   );
 }
+
+/** Whether `profile` can do nothing that `bound` cannot, nor do it with fewer questions. */
+function isWithin(profile: Profile, bound: Profile): boolean {
+  const asksAsMuch = !bound.host_files || profile.host_files || profile.tools.every((kind) => kind === 'read');
+  return asksAsMuch && profile.tools.every((kind) => bound.tools.includes(kind));
+}
+
+/** A sub-agent's profile: the named one, or `delegate`, or its parent's own where that grants less. */
+export function childProfile(parent: Profile, name: string | undefined): Profile {
+  const profile = findProfile(name ?? 'delegate');
+  if (isWithin(profile, parent)) return profile;
+  if (name === undefined) return parent;
+  const allowed = BUILT_IN.filter((candidate) => isWithin(candidate, parent)).map((candidate) => candidate.name);
+  const cause = `The profile "${profile.name}" allows more than your own, "${parent.name}".`;
+  throw new HarnessError('forbidden', `${cause} Use one of: ${allowed.join(', ')}.`);
+}

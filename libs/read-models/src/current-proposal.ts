@@ -14,3 +14,10 @@ export function requireProposal<Current extends { digest: string }>(
   }
   return current;
 }
+
+/** Throws for a session that has a parent: its changes reach the user's folder only as part of that one's proposal. */
+export function requireOwnFolder(parent: string | undefined): void {
+  if (parent === undefined) return;
+  const cause = "A sub-agent's changes go only into its parent's draft.";
+  throw new HarnessError('wrong_state', `${cause} Have session ${parent} merge them, and apply its proposal.`);
+}

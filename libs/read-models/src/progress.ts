@@ -1,6 +1,6 @@
-import { oneLine, type StoryEvent } from '@harness/contracts';
+import { lanesUnder, oneLine, type StoryEvent } from '@harness/contracts';
 import { events, type Database } from '@harness/event-store';
-import { and, desc, eq, inArray, sql } from 'drizzle-orm';
+import { and, desc, eq, inArray, or, sql } from 'drizzle-orm';
 
 const LINE_CHARS = 160;
 
@@ -16,15 +16,15 @@ const describe: Describe = {
   'turn.ended': ({ outcome }) => `turn ${outcome}`,
 };
 
-/** Prepares the query for the latest things that happened in a lane, a line each and oldest first. */
+/** Prepares the query for the latest things in a lane and in those under it, which are marked. Oldest first. */
 export function progressQuery(database: Database): (root: string, lane: string, lines: number) => Promise<string[]> {
   const query = database
-    .select({ type: events.type, data: events.data })
+    .select({ type: events.type, data: events.data, lane: events.lane })
     .from(events)
     .where(
       and(
         eq(events.timeline, sql.placeholder('root')),
-        eq(events.lane, sql.placeholder('lane')),
+        or(eq(events.lane, sql.placeholder('lane')), sql`starts_with(${events.lane}, ${sql.placeholder('below')})`),
         inArray(events.type, Object.keys(describe)),
       ),
     )
@@ -33,9 +33,10 @@ export function progressQuery(database: Database): (root: string, lane: string, 
     .prepare('read_progress');
 
   return async (root, lane, lines) => {
-    const latest = lines > 0 ? await query.execute({ root, lane, lines }) : [];
-    return latest
-      .reverse()
-      .map(({ type, data }) => oneLine(describe[type as keyof Describe]?.(data as never) ?? type, LINE_CHARS));
+    const latest = lines > 0 ? await query.execute({ root, lane, below: lanesUnder(lane), lines }) : [];
+    return latest.reverse().map(({ type, data, lane: own }) => {
+      const line = describe[type as keyof Describe]?.(data as never) ?? type;
+      return oneLine(own === lane ? line : `[${own}] ${line}`, LINE_CHARS);
+    });
   };
 }

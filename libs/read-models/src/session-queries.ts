@@ -32,7 +32,9 @@ function prepareJoin(database: Database, name: string, where: SQL): (values: { i
       draft: draftRows.doc,
       account: accountRows.doc,
       queue: queueRows.doc,
-      pending: sql`(select brief from ${approvalRows} a where a.session = ${sessionRows.id} and a.pending
+      pending: sql`(select brief from ${approvalRows} a where a.pending and a.session in (
+          with recursive tree (id) as (select ${sessionRows.id} union all select c.id from ${sessionRows} c join tree on c.parent = tree.id)
+          select id from tree)
         order by a.requested_ms desc limit 1)`.mapWith(approvalRows.brief),
       has_children: sql<boolean>`exists (select from ${sessionRows} c where c.parent = ${sessionRows.id})`,
       seq: sql<number>`(select max(seq) from ${events} e where e.timeline = ${sessionRows.root})`,
@@ -126,13 +128,15 @@ export class SessionQueries {
       agent,
       model,
       folder,
+      parent: joined.parent ?? undefined,
+      lane,
       status: statusOf(joined),
       answer: last?.answer,
       error: last?.error,
       waiting: pending && { ...pending, url: this.approvalUrl(pending.approval) },
       note: noteOf(joined),
       progress: await this.progress(root, lane, lines),
-      agents: children.map((child) => ({
+      agents: children.toReversed().map((child) => ({
         session: child.id,
         lane: child.session.spec.lane,
         agent: child.session.spec.agent,

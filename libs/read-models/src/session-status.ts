@@ -8,7 +8,7 @@ export interface SessionFacts {
   draft?: DraftDoc;
   /** Why it is in the queue, if it is. */
   queued?: string;
-  /** Its oldest pending approval. */
+  /** The newest pending approval of its own, or of a sub-agent at any depth. */
   pending?: { kind: string };
 }
 
@@ -23,7 +23,10 @@ const statusAfter: Record<TurnOutcome, SessionStatus> = {
 /** The one place that says what state a session is in. */
 export function statusOf({ session, run, queued, pending }: SessionFacts): SessionStatus {
   if (session.turn === undefined) {
-    return session.stop === 'stopped' ? 'stopped' : statusAfter[session.last?.outcome ?? 'completed'];
+    const status = statusAfter[session.last?.outcome ?? 'completed'];
+    // Its own sandbox may be gone while a sub-agent's is not.
+    if (session.stop === 'stopping' && status === 'stopped') return 'running';
+    return session.stop === 'stopped' ? 'stopped' : status;
   }
   if (pending && pending.kind !== 'apply') return 'waiting';
   return queued !== undefined || run?.phase === 'lost' ? 'queued' : 'running';
@@ -34,8 +37,9 @@ export function noteOf(facts: SessionFacts): Session['note'] {
   const { id, session, run, draft, queued } = facts;
   const status = statusOf(facts);
   const left_out = draft?.proposal ? [] : (draft?.left_out ?? []).slice(0, 5).map(({ path }) => path);
+  const isRoot = session.spec.ancestors.length === 0;
   const notes = [
-    session.spec.folder === undefined && 'No folder was given, so the draft started empty.',
+    isRoot && session.spec.folder === undefined && 'No folder was given, so the draft started empty.',
     queued,
     run?.phase === 'claimed' && run.progress,
     session.stop === 'stopping' && 'It is stopping.',
@@ -45,7 +49,9 @@ export function noteOf(facts: SessionFacts): Session['note'] {
       : status === 'interrupted' && 'Nothing was sent again. Send a new message to go on.',
     session.queued_messages > 0 && `Messages waiting for their turn: ${session.queued_messages}.`,
     draft?.proposal?.status === 'rejected' && 'Its proposal was rejected.',
-    !draft?.proposal && draft?.last_applied && 'Its changes have been applied.',
+    !draft?.proposal &&
+      draft?.last_applied &&
+      `Its changes have been ${isRoot ? 'applied' : "merged into its parent's draft"}.`,
     left_out.length > 0 && `These are in the draft, but no proposal can carry them: ${left_out.join(', ')}.`,
   ];
   return notes.filter(Boolean).join(' ') || undefined;

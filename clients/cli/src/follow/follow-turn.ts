@@ -18,8 +18,8 @@ const OUTCOME_BY_STATUS: Partial<Record<Session['status'], TurnOutcome>> = { fai
 export async function followTurn(command: Command, client: Client, sent: Session, after: number): Promise<void> {
   const { session: id, turn = '' } = sent;
   const json = wantsJson(command);
-  const transcript = new Transcript(after);
-  const printer = new StoryPrinter((text) => json || process.stdout.write(text), false);
+  const transcript = new Transcript(after, sent.lane);
+  const printer = new StoryPrinter((text) => json || process.stdout.write(text), sent.lane, false);
   const leave = new AbortController();
   let cancelling = false;
 
@@ -44,9 +44,8 @@ export async function followTurn(command: Command, client: Client, sent: Session
     printer.line(paint('dim', visibleLine(why)));
   };
 
-  printer.line(
-    paint('dim', visibleLine(`Session ${shortId(id)}: ${sent.agent} on ${sent.folder ?? 'an empty draft'}`)),
-  );
+  const place = sent.folder ?? (sent.parent ? `its own draft, under ${shortId(sent.parent)}` : 'an empty draft');
+  printer.line(paint('dim', visibleLine(`Session ${shortId(id)}: ${sent.agent} on ${place}`)));
   let begun = false;
   process.on('SIGINT', interrupt);
   const last = await watchUntil(client, id, transcript, {
@@ -54,7 +53,7 @@ export async function followTurn(command: Command, client: Client, sent: Session
     onFrame(frame) {
       const later = transcript.endOf(turn) !== undefined;
       for (const entry of transcript.apply(frame)) {
-        if (entry.kind === 'prompt') begun ||= entry.turn === turn;
+        if (entry.kind === 'prompt' && entry.lane === sent.lane) begun ||= entry.turn === turn;
         else if (begun && !later && entry.kind !== 'proposal') printer.show(entry);
       }
     },

@@ -13,12 +13,13 @@ export async function showEvents(
   { session: id, after, follow }: { session: string; after?: number; follow?: boolean },
 ): Promise<void> {
   const json = wantsJson(command);
-  const transcript = new Transcript(after);
-  const printer = json ? undefined : new StoryPrinter((text) => process.stdout.write(text), true);
+  const { lane } = await client.get_session({ session: id, lines: 0 });
+  const transcript = new Transcript(after, lane);
+  const printer = json ? undefined : new StoryPrinter((text) => process.stdout.write(text), lane, true);
   const events: TimelineEvent[] = [];
   const session = await watchUntil(client, id, transcript, {
     onFrame(frame) {
-      if (json && frame.kind === 'event') events.push(frame.event);
+      if (json && frame.kind === 'event' && transcript.holds(frame.event.lane)) events.push(frame.event);
       for (const entry of transcript.apply(frame)) printer?.show(entry);
     },
     onNotice: (text) => printer?.line(text),

@@ -1,12 +1,12 @@
 import { stripVTControlCharacters } from 'node:util';
 import { StoryPrinter } from './story-printer.js';
 
-const message = (text, complete = false) => ({ key: 'm', kind: 'message', text, complete });
-const call = (key, status, output) => ({ key, kind: 'tool_call', title: key, status, output });
+const message = (text, complete = false) => ({ key: 'm', lane: 'main', kind: 'message', text, complete });
+const call = (key, status, output) => ({ key, lane: 'main', kind: 'tool_call', title: key, status, output });
 
 function start() {
   let output = '';
-  const printer = new StoryPrinter((text) => (output += text), true);
+  const printer = new StoryPrinter((text) => (output += text), 'main', true);
   return { printer, screen: () => stripVTControlCharacters(output) };
 }
 
@@ -17,7 +17,7 @@ function printed(...entries) {
 }
 
 test('prints streamed text once, even when a character is split and the answer repeats it', () => {
-  const end = { kind: 'turn_end', outcome: 'completed', answer: 'Hi 🙂!' };
+  const end = { lane: 'main', kind: 'turn_end', outcome: 'completed', answer: 'Hi 🙂!' };
   expect(printed(message('Hi \ud83d'), { ...message('Hi 🙂'), added: '\ude42' }, message('Hi 🙂!', true), end)).toBe(
     'Hi 🙂!',
   );
@@ -45,4 +45,15 @@ test('holds the story back while a question is on the screen', async () => {
     return screen();
   });
   expect([during, screen()]).toEqual(['', 'later']);
+});
+
+test("prints sub-agents' text in whole lines, each marked with its lane", () => {
+  const [one, two] = [{ lane: 'codex-1' }, { lane: 'native-2' }];
+  const screen = printed(
+    { ...message('On'), ...one },
+    { ...call('ls', 'completed', 'a.txt'), ...two },
+    { ...message('One\nTwo', true), ...one },
+    { kind: 'turn_end', outcome: 'completed', answer: 'One\nTwo', ...one },
+  );
+  expect(screen).toBe('[native-2] • ls\n[native-2]     a.txt\n[codex-1] One\n[codex-1] Two\n[codex-1] Finished.\n');
 });

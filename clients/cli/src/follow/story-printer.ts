@@ -59,19 +59,22 @@ export class StoryPrinter {
   readonly #texts = new Map<string, { seen: string; unprinted: string }>();
   /** The line that was printed for each running call. */
   readonly #titles = new Map<string, string>();
+  readonly #lanes = new Map<string, StoryPrinter>();
   #lastKey?: string;
   #lastMessage = '';
   #midLine = false;
   #held?: Map<string, Entry>;
 
-  /** Without `showErrors`, the caller reports why a turn failed. */
+  /** `lane` is that of the session which is followed. Without `showErrors`, the caller reports why its turn failed. */
   constructor(
     private readonly write: (text: string) => void,
+    private readonly lane: string,
     private readonly showErrors: boolean,
   ) {}
 
   show(entry: Entry): void {
     if (this.#held) this.#held.set(entry.key, entry);
+    else if (entry.lane !== this.lane) this.#subagent(entry);
     else if ('complete' in entry) this.#text(entry);
     else if (entry.kind === 'tool_call') this.#call(entry);
     else if (entry.kind === 'turn_end') this.#end(entry);
@@ -99,6 +102,23 @@ export class StoryPrinter {
       this.#held = undefined;
       for (const entry of held.values()) this.show(entry);
     }
+  }
+
+  /** Sub-agents work side by side, so each prints whole lines, which begin with its lane. */
+  #subagent(entry: Entry): void {
+    if ('complete' in entry && (!entry.complete || entry.kind === 'thought')) return;
+    let printer = this.#lanes.get(entry.lane);
+    if (!printer) {
+      const mark = paint('dim', `[${visibleLine(entry.lane)}] `);
+      printer = new StoryPrinter((text) => this.#marked(text, mark), entry.lane, true);
+      this.#lanes.set(entry.lane, printer);
+    }
+    printer.show(entry);
+    if (entry.kind === 'turn_end' && entry.outcome === 'completed') printer.line(paint('dim', 'Finished.'));
+  }
+
+  #marked(text: string, mark: string): void {
+    if (text !== '\n') this.line(mark + text.replace(/\n$/, '').replaceAll('\n', `\n${mark}`));
   }
 
   #text({ key, kind, text, complete, added: latest }: TextEntry): void {

@@ -14,8 +14,10 @@ function nextCommands(session: Session): string[] {
   const id = shortId(session.session);
   if (session.waiting) return [`inbox show ${shortId(session.waiting.approval)}`, `events ${id} --follow`];
   if (isActive(session)) return [`events ${id} --follow`, `cancel ${id}`];
+  const open = session.proposal?.status === 'open';
   return [
-    ...(session.proposal?.status === 'open' ? [`proposal show ${id}`, `proposal apply ${id}`] : []),
+    ...(open ? [`proposal show ${id}`] : []),
+    ...(open && !session.parent ? [`proposal apply ${id}`] : []),
     session.status === 'interrupted' ? `inspect ${id}` : `send ${id} "TEXT"`,
   ];
 }
@@ -33,6 +35,9 @@ export function sessionText(session: Session): string {
     `${paint('bold', `Session ${shortId(session.session)} is ${status}`)} ${paint('dim', `(${cost})`)}`,
     ...(note ? [visibleLine(note)] : []),
     ...(error ? [paint('red', failureText(error))] : []),
+    ...session.agents.map(
+      (child) => `  Sub-agent ${shortId(child.session)} [${visibleLine(child.lane)}] is ${child.status}`,
+    ),
     ...(listed ? [proposalText(listed)] : []),
     paint('bold', 'Next'),
     ...nextCommands(session).map((command) => `  harness ${command}`),

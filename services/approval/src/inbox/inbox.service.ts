@@ -1,7 +1,7 @@
 import { HarnessError, type ArgsOf, type CallerCommand, type ResultOf } from '@harness/contracts';
 import { Dispatcher, EventStore, type Work } from '@harness/event-store';
 import { digestOf } from '@harness/policy';
-import { approvalRows, draftRows, requireProposal, sessionRows } from '@harness/read-models';
+import { approvalRows, draftRows, requireOwnFolder, requireProposal, sessionRows } from '@harness/read-models';
 import { runs } from '@harness/runs';
 import { Injectable } from '@nestjs/common';
 import { and, eq } from 'drizzle-orm';
@@ -56,6 +56,7 @@ export class InboxService {
         .where(eq(sessionRows.id, session));
       const { files, status } = requireProposal(found?.draft.proposal, digest);
       const spec = found?.session.spec;
+      requireOwnFolder(spec?.ancestors[0]);
       if (status === 'rejected') throw new HarnessError('wrong_state', 'The user rejected this proposal.');
       if (spec?.folder === undefined) throw new HarnessError('wrong_state', 'The session has no folder to apply to.');
 

@@ -8,7 +8,7 @@ import {
   type StoryEvents,
 } from '@harness/contracts';
 import { row, type Aggregate, type EventsOf } from '@harness/event-store';
-import { draftRows, requireProposal } from '@harness/read-models';
+import { draftRows, requireOwnFolder, requireProposal } from '@harness/read-models';
 
 /** The difference between two trees. `patch` is a blob's id. */
 export type Change = Omit<StoryEvents['proposal.made'], 'left_out'> & { from: string; to: string; patch: string };
@@ -16,7 +16,8 @@ export type Change = Omit<StoryEvents['proposal.made'], 'left_out'> & { from: st
 /** An apply or a revert, recorded before the folder is touched. It holds all that finishing it after a crash takes. */
 export interface Write {
   operation: string;
-  kind: 'apply' | 'revert';
+  /** A sub-agent's proposal is merged into its parent's draft, and can go nowhere else. */
+  kind: 'apply' | 'revert' | 'merge';
   request?: RequestKey;
 }
 
@@ -26,6 +27,7 @@ interface Origin {
   lane: string;
   runner: string;
   folder?: string;
+  parent?: string;
   baseline: string;
 }
 
@@ -67,7 +69,12 @@ function propose(current: Draft['proposal'], change: Change | undefined, left_ou
   return same ? [] : [{ type: 'proposal.made', data: { ...change, left_out } }];
 }
 
-function chooseChange({ folder, proposal, applied }: Draft, kind: Write['kind'], digest?: string): Change {
+function chooseChange({ folder, parent, proposal, applied }: Draft, kind: Write['kind'], digest?: string): Change {
+  if (kind === 'merge') {
+    if (proposal?.rejected) throw new HarnessError('wrong_state', 'The user rejected this proposal. Go on without it.');
+    return requireProposal(proposal, digest);
+  }
+  requireOwnFolder(parent);
   if (kind === 'revert') {
     if (applied.length === 0) throw new HarnessError('wrong_state', 'This session has applied nothing to revert.');
     return requireProposal(applied.at(-1), digest);
@@ -113,7 +120,7 @@ function decide(command: DraftCommand, draft: Draft | undefined): DraftEvent[] {
     case 'finish': {
       if (!writing) return [];
       const data = { digest: writing.change.digest };
-      if (writing.kind === 'apply') return [{ type: 'proposal.applied', data }];
+      if (writing.kind !== 'revert') return [{ type: 'proposal.applied', data }];
       return [{ type: 'proposal.reverted', data }, ...propose(undefined, command.change, draft.left_out)];
     }
     case 'abort':

@@ -38,8 +38,11 @@ export class DraftsService {
   async open({ session, spec }: Run): Promise<DraftLocation> {
     if ((await this.dispatcher.read(drafts, session)) === undefined) {
       const { root, lane, folder } = spec;
+      const [parent] = spec.ancestors;
+      // A child's draft was branched when it was asked for.
+      if (parent !== undefined) await this.files.locate(session);
       const { baseline, left_out: not_copied } = await this.files.create(session, folder);
-      const origin = { session, root, lane, runner: this.runner, folder, baseline };
+      const origin = { session, root, lane, runner: this.runner, folder, parent, baseline };
       await this.dispatcher.run(session, (work) =>
         work.decide(drafts, session, { type: 'create', not_copied, ...origin }),
       );

@@ -3,5 +3,9 @@ import { DraftsService } from './drafts.service.js';
 import { ProposalsController } from './proposals.controller.js';
 import { ProposalsService } from './proposals.service.js';
 
-@Module({ controllers: [ProposalsController], providers: [DraftsService, ProposalsService], exports: [DraftsService] })
+@Module({
+  controllers: [ProposalsController],
+  providers: [DraftsService, ProposalsService],
+  exports: [DraftsService, ProposalsService],
+})
 export class ProposalsModule {}

@@ -26,7 +26,7 @@ export interface ProposalCommand {
   request?: RequestKey;
 }
 
-/** Applies, reverts and rejects proposals. A write to the user's folder is recorded before and after it happens. */
+/** Applies, merges, reverts and rejects proposals. A write is recorded before and after it happens. */
 @Injectable()
 export class ProposalsService implements OnModuleInit {
   constructor(
@@ -86,7 +86,7 @@ export class ProposalsService implements OnModuleInit {
       );
       const { from, to } = state!.writing!.change;
       const error = await this.drafts.files
-        .apply(session, kind === 'apply' ? { operation, from, to } : { operation, from: to, to: from })
+        .apply(session, kind === 'revert' ? { operation, from: to, to: from } : { operation, from, to })
         .catch((thrown: unknown) => failureOf(thrown));
       return (await this.settle(session, error ?? undefined))!;
     });
@@ -111,7 +111,7 @@ export class ProposalsService implements OnModuleInit {
   private async finish(draft: Draft, { kind, change, request }: NonNullable<Draft['writing']>): Promise<Result> {
     const { session, folder, head, partial, left_out } = draft;
     const next = kind === 'revert' ? await this.drafts.changeOf(session, change.from, head, partial) : undefined;
-    const result = { session, folder, proposal: present(change, kind === 'apply' ? 'applied' : 'open', left_out) };
+    const result = { session, folder, proposal: present(change, kind === 'revert' ? 'open' : 'applied', left_out) };
     await this.dispatcher.run(
       session,
       async (work) => {

@@ -63,3 +63,26 @@ test('a sandbox that waits for a person is never stopped for room, and can go on
   expect(after(twoSandboxes, ...full)).toEqual(['deferred c']);
   expect(after(twoSandboxes, ...full, ['a', works])).toEqual(['admitted a']);
 });
+
+describe('a parent that waits for its children', () => {
+  const tight = { slots: 1, alive: 1 };
+  const child = { ...starts, urgent: true, parent: 'p' };
+  const family = [
+    ['p', works],
+    ['stranger', starts],
+    ['a', child],
+    ['b', child],
+    ['p', { ...works, needs: 'children' }],
+  ];
+
+  test('gives its slot and its place in memory to a child, before any other session', () => {
+    expect(after(tight, ...family)).toEqual(['admitted a']);
+  });
+
+  test('lends its place to one child at a time', () => {
+    const admitted = (...reports) => after(tight, ...family, ...reports).filter((event) => !event.startsWith('def'));
+    expect(admitted(['a', { ...asks, parent: 'p' }])).toEqual([]);
+    expect(admitted(['a', idles])).toEqual(['evicted a']);
+    expect(admitted(['a', idles], ['a', gone])).toEqual(['admitted b']);
+  });
+});

@@ -5,12 +5,13 @@ export const QUEUE = 'runs';
 
 /** What a session needs of the machine just now. */
 export interface Demand {
-  /** `slot`: it has work to do. `person`: its turn waits for one. `none`: it has no turn. */
-  needs: 'slot' | 'person' | 'none';
+  /** `slot`: it has work to do. `person`, `children`: its turn waits for them. `none`: it has no turn. */
+  needs: 'slot' | 'person' | 'children' | 'none';
   /** Whether it has a sandbox, or one that is not yet confirmed gone. */
   sandbox: 'none' | 'alive' | 'leaving';
-  /** It is in the middle of a turn, so it goes before those that have not begun. */
+  /** It or its parent is in the middle of a turn, so it goes before those that have not begun. */
   urgent: boolean;
+  parent?: string;
 }
 
 export interface Limits {
@@ -60,6 +61,17 @@ function evolve(queue: Queue, event: QueueEvent): Queue {
   }
 }
 
+/**
+ * The waiting parents that lend their place within the memory bound, to one child at a time. Without that, they could
+ * fill the bound and wait for ever.
+ */
+function lenders(queue: Queue): Set<string> {
+  const lent = new Set(
+    queue.flatMap(({ parent, working, sandbox }) => (working || sandbox !== 'none' ? [parent] : [])),
+  );
+  return new Set(queue.flatMap(({ session, needs }) => (needs === 'children' && !lent.has(session) ? session : [])));
+}
+
 /** Hands out the free slots, and stops the longest-idle sandboxes where memory is what is short. */
 function schedule(queue: Queue, limits: Limits): QueueEvent[] {
   const waiting = queue.filter(({ needs, working }) => needs === 'slot' && !working);
@@ -68,10 +80,14 @@ function schedule(queue: Queue, limits: Limits): QueueEvent[] {
   let room = limits.alive - queue.filter(({ working, sandbox }) => working || sandbox !== 'none').length;
   let room_soon = queue.filter(({ working, sandbox }) => !working && sandbox === 'leaving').length;
   let evictions = slots;
+  const lending = idle.length === 0 ? lenders(queue) : new Set<string>();
 
   const events: QueueEvent[] = [];
-  for (const { session, sandbox, reason: said } of waiting.sort((a, b) => Number(b.urgent) - Number(a.urgent))) {
-    if (slots > 0 && (sandbox !== 'none' || room > 0)) {
+  for (const { session, sandbox, parent = '', reason: said } of waiting.sort(
+    (a, b) => Number(b.urgent) - Number(a.urgent),
+  )) {
+    if (slots > 0 && (sandbox !== 'none' || room > 0 || lending.has(parent))) {
+      lending.delete(parent);
       events.push({ type: 'queue.admitted', data: { session } });
       slots--;
       evictions--;

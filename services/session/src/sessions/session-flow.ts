@@ -1,9 +1,12 @@
 import { HarnessError, reaction, type ArgsOf, type SessionSpec } from '@harness/contracts';
 import type { Work } from '@harness/event-store';
+import { childProfile, findProfile } from '@harness/policy';
 import { runs, type Run, type RunCommand } from '@harness/runs';
 import { queue, QUEUE, type Limits, type QueueCommand } from '../queue/queue.decider.js';
+import { childSpec, requireRoom } from './child-spec.js';
 import { demandOf, nextStep } from './next-step.js';
 import { sessions, type SessionCommand } from './session.decider.js';
+import { SessionTree } from './session-tree.js';
 import type { Session, SessionEvent } from './session.state.js';
 
 const MAX_STEPS = 100;
@@ -16,10 +19,14 @@ export interface FlowOptions {
 
 /** What each command means for a session, its run and the queue, all within one unit of work. */
 export class SessionFlow {
+  private readonly tree: SessionTree;
+
   constructor(
     private readonly work: Work,
     private readonly options: FlowOptions,
-  ) {}
+  ) {
+    this.tree = new SessionTree(work);
+  }
 
   async start(id: string, spec: SessionSpec, task: string): Promise<{ session: string; turn: string }> {
     await this.work.decide(sessions, id, { type: 'create', session: id, spec });
@@ -27,20 +34,42 @@ export class SessionFlow {
   }
 
   async send({ session: id, text, interrupt }: ArgsOf<'session.send'>): Promise<{ session: string; turn: string }> {
-    const { run } = await this.load(id);
+    const { run } = await this.tree.load(id);
     const message = { turn: this.options.newId(), text };
     await this.tellSession(id, { type: 'send', message, interrupt, reconciled: run?.phase !== 'lost' });
     return { session: id, turn: message.turn };
   }
 
   async cancel(id: string): Promise<{ turn?: string }> {
-    const { session } = await this.load(id);
+    const { session } = await this.tree.load(id);
     await this.tellSession(id, { type: 'cancel' });
     return { turn: session.turn?.turn };
   }
 
-  stop(id: string): Promise<void> {
-    return this.tellSession(id, { type: 'stop' });
+  async stop(id: string): Promise<void> {
+    const top = await this.tree.session(id);
+    const all = [...(await this.tree.descendants(top)), top];
+    await this.tellAll(all, { type: 'stop', again: all.some(({ stop }) => stop !== 'stopped') });
+  }
+
+  /** Throws unless the parent may start this child now. Gives the child's profile. */
+  async admitChild(args: ArgsOf<'session.check_child'>): Promise<string> {
+    const parent = await this.tree.parentAtWork(args);
+    requireRoom(parent, await this.tree.family(parent));
+    return childProfile(findProfile(parent.spec.profile), args.delegation.profile).name;
+  }
+
+  async startChild({ child, chosen, ...request }: ArgsOf<'session.start_child'>): Promise<void> {
+    if (await this.work.read(sessions, child)) return;
+    await this.admitChild(request);
+    const spec = childSpec(await this.tree.session(request.parent), request.delegation, chosen);
+    await this.record(request.parent, { type: 'session.delegated', data: { child, lane: spec.lane } });
+    await this.start(child, spec, request.delegation.task);
+  }
+
+  async directChild({ child, order, ...from }: ArgsOf<'session.direct_child'>): Promise<void> {
+    await this.tree.parentAtWork(from);
+    await (order === 'cancel' ? this.tellSession(child, { type: 'halt' }) : this.send({ session: child, ...order }));
   }
 
   async settleApproval({ session, run, approval, decision }: ArgsOf<'session.settle_approval'>): Promise<void> {
@@ -53,7 +82,7 @@ export class SessionFlow {
   }
 
   async expireIdle({ session: id, after_turn }: ArgsOf<'session.expire_idle'>): Promise<void> {
-    const { session } = await this.load(id);
+    const { session } = await this.tree.load(id);
     if (!session.turn && session.last?.turn === after_turn) await this.tellRun(id, { type: 'stop', reason: 'idle' });
   }
 
@@ -75,12 +104,17 @@ export class SessionFlow {
     else this.work.send(reaction('runner.attend', { run: named }, { runner: run.runner }));
   }
 
-  /** Does all that is due for the session, and then for each session that the queue admits or evicts as a result. */
+  /** Does all that is due for the session, then for each that the queue admits or evicts, and then for its parent. */
   async follow(id: string): Promise<void> {
     for (let steps = 0; steps < MAX_STEPS; steps++) {
-      const { session, run } = await this.load(id);
-      const step = nextStep(session, run, this.work.now_ms);
-      if (step === undefined) return this.schedule({ session: id, ...demandOf(session, run) });
+      const { session, run } = await this.tree.load(id);
+      const children = await this.tree.children(session, run);
+      const step = nextStep(session, run, children, this.work.now_ms);
+      if (step === undefined) {
+        await this.schedule({ session: id, ...demandOf(session, run, children) });
+        const [parent] = session.spec.ancestors;
+        return parent === undefined ? undefined : this.follow(parent);
+      }
       if (step === 'request_run') await this.requestRun(session, run);
       else if ('event' in step) await this.record(id, step.event);
       else if (run) await this.work.decide(runs, run.run, step.command);
@@ -100,7 +134,7 @@ export class SessionFlow {
 
   private async requestRun({ id, spec }: Session, last: Run | undefined): Promise<void> {
     const run = this.options.newId();
-    const runner = last?.abandoned ? undefined : last?.runner;
+    const runner = last?.abandoned ? undefined : (last?.runner ?? spec.runner);
     await this.record(id, { type: 'session.run_requested', data: { run } });
     await this.work.decide(runs, run, {
       type: 'request',
@@ -113,7 +147,7 @@ export class SessionFlow {
   }
 
   private async record(id: string, event: SessionEvent): Promise<void> {
-    await this.work.decide(sessions, id, { type: 'record', event });
+    await this.decide(id, { type: 'record', event });
     if (event.type === 'turn.ended') {
       const args = { session: id, after_turn: event.data.turn };
       this.work.send(reaction('session.expire_idle', args, { after_ms: this.options.idle_ms }));
@@ -121,19 +155,27 @@ export class SessionFlow {
   }
 
   private async tellSession(id: string, command: SessionCommand): Promise<void> {
-    await this.work.decide(sessions, id, command);
+    await this.decide(id, command);
     await this.follow(id);
+  }
+
+  /** All are told before any is followed, so that the slot which one frees starts none of the others. */
+  private async tellAll(all: Session[], command: SessionCommand): Promise<void> {
+    const changed: string[] = [];
+    for (const { id } of all) if ((await this.work.decide(sessions, id, command)).events.length > 0) changed.push(id);
+    for (const id of changed) await this.follow(id);
+  }
+
+  /** No sub-agent works on after its parent's turn, so a session that is at rest spends nothing. */
+  private async decide(id: string, command: SessionCommand): Promise<void> {
+    const { state, events } = await this.work.decide(sessions, id, command);
+    const over = events.some(({ type }) => type === 'turn.cancel_requested' || type === 'turn.ended');
+    if (state && over) await this.tellAll(await this.tree.descendants(state), { type: 'halt' });
   }
 
   private async tellRun(id: string, command: RunCommand): Promise<void> {
-    const { run } = await this.load(id);
+    const { run } = await this.tree.load(id);
     if (run) await this.work.decide(runs, run.run, command);
     await this.follow(id);
-  }
-
-  private async load(id: string): Promise<{ session: Session; run?: Run }> {
-    const session = await this.work.read(sessions, id);
-    if (session === undefined) throw new HarnessError('not_found', `There is no session "${id}".`);
-    return { session, run: session.run === undefined ? undefined : await this.work.read(runs, session.run) };
   }
 }

@@ -1,8 +1,12 @@
-import { HarnessError, oneLine, type CallerCommand, type SessionSpec } from '@harness/contracts';
+import { HarnessError, MAIN_LANE, oneLine, type CallerCommand, type SessionSpec } from '@harness/contracts';
 import type { Settings } from '@harness/platform';
 import { findProfile } from '@harness/policy';
 
 const TITLE_CHARS = 80;
+
+export function titleOf(task: string): string {
+  return oneLine(task, TITLE_CHARS);
+}
 
 export function requireText(text: string, what: 'task' | 'message'): void {
   if (!/[^\s\p{Cf}\p{Cc}]/u.test(text)) {
@@ -26,7 +30,7 @@ export function specOf(
     }
   }
   return {
-    title: oneLine(args.task, TITLE_CHARS),
+    title: titleOf(args.task),
     folder: args.folder,
     agent: args.agent ?? settings.agent,
     profile: findProfile(args.profile ?? 'builder').name,
@@ -36,7 +40,7 @@ export function specOf(
     exec: args.exec,
     ancestors: [],
     root: id,
-    lane: 'main',
+    lane: MAIN_LANE,
     controller: 'user',
     started_by: caller.name,
   };

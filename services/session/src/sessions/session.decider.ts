@@ -10,12 +10,19 @@ export type SessionCommand =
   /** `reconciled`: no run of the session is lost and unaccounted for. */
   | { type: 'send'; message: Message; interrupt: boolean; reconciled: boolean }
   | { type: 'cancel' }
-  | { type: 'stop' }
+  /** Cancels the turn, and lets no queued message start another. */
+  | { type: 'halt' }
+  /** `again`: it may have stopped before, but something under it has been woken since. */
+  | { type: 'stop'; again: boolean }
   /** What `nextStep` or the queue has found to be due. */
   | { type: 'record'; event: SessionEvent };
 
 function cancel({ turn }: Session): SessionEvent[] {
   return turn && !turn.cancelled ? [{ type: 'turn.cancel_requested', data: { turn: turn.turn } }] : [];
+}
+
+function dropQueued({ queued }: Session): SessionEvent[] {
+  return queued.map(({ turn }) => ({ type: 'message.dropped', data: { turn } }));
 }
 
 function decide(command: SessionCommand, session: Session | undefined): SessionEvent[] {
@@ -39,11 +46,12 @@ function decide(command: SessionCommand, session: Session | undefined): SessionE
       ];
     case 'cancel':
       return cancel(session);
-    case 'stop':
-      return [
-        ...session.queued.map(({ turn }): SessionEvent => ({ type: 'message.dropped', data: { turn } })),
-        ...(session.stop ? [] : [{ type: 'session.stop_requested', data: {} } as const]),
-      ];
+    case 'halt':
+      return session.stop ? [] : [...dropQueued(session), ...cancel(session)];
+    case 'stop': {
+      const due = session.stop === undefined || (session.stop === 'stopped' && command.again);
+      return [...dropQueued(session), ...(due ? [{ type: 'session.stop_requested', data: {} } as const] : [])];
+    }
     case 'record':
       return [command.event];
   }

@@ -18,6 +18,8 @@ export interface Session extends Pick<SessionDoc, 'spec' | 'run' | 'last' | 'sto
   /** Since when it has had a slot. Only that time counts as working time. */
   slot_ms?: number;
   added_ms: number;
+  /** Its sub-agents, oldest first. */
+  children: string[];
 }
 
 export type SessionEvent = EventsOf<
@@ -27,6 +29,7 @@ export type SessionEvent = EventsOf<
     'message.dropped': { turn: string };
     'turn.cancel_requested': { turn: string };
     'session.run_requested': { run: string };
+    'session.delegated': { child: string; lane: string };
     'session.slot_taken': object;
     'session.slot_freed': object;
     'session.time_added': { ms: number };
@@ -38,7 +41,7 @@ export type SessionEvent = EventsOf<
 export function evolveSession(session: Session | undefined, event: SessionEvent, time_ms: number): Session | undefined {
   if (event.type === 'session.created') {
     const { session: id, ...spec } = event.data;
-    return { id, spec, created_ms: time_ms, queued: [], held: false, worked_ms: 0, added_ms: 0 };
+    return { id, spec, created_ms: time_ms, queued: [], held: false, worked_ms: 0, added_ms: 0, children: [] };
   }
   if (session === undefined) return undefined;
   const { queued, turn } = session;
@@ -73,6 +76,8 @@ export function evolveSession(session: Session | undefined, event: SessionEvent,
       return { ...session, turn: undefined, last: event.data, held: event.data.outcome === 'unknown' };
     case 'session.run_requested':
       return { ...session, run: event.data.run, turn: turn && { ...turn, runs: turn.runs + 1 } };
+    case 'session.delegated':
+      return { ...session, children: [...session.children, event.data.child] };
     case 'session.slot_taken':
       return { ...session, slot_ms: time_ms };
     case 'session.slot_freed':

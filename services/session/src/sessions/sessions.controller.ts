@@ -1,11 +1,15 @@
 import { Args, OnCommand, OnQuery } from '@harness/bus';
 import type { ArgsOf, CallerCommand, ResultOf } from '@harness/contracts';
 import { Controller } from '@nestjs/common';
+import { ChildrenService } from './children.service.js';
 import { SessionsService } from './sessions.service.js';
 
 @Controller()
 export class SessionsController {
-  constructor(private readonly sessions: SessionsService) {}
+  constructor(
+    private readonly sessions: SessionsService,
+    private readonly children: ChildrenService,
+  ) {}
 
   @OnCommand('session.start')
   start(command: CallerCommand<'session.start'>): Promise<ResultOf<'session.start'>> {
@@ -45,6 +49,21 @@ export class SessionsController {
   @OnCommand('session.expire_idle')
   expireIdle(@Args() args: ArgsOf<'session.expire_idle'>): Promise<void> {
     return this.sessions.act((flow) => flow.expireIdle(args));
+  }
+
+  @OnQuery('session.check_child')
+  checkChild(@Args() args: ArgsOf<'session.check_child'>): Promise<ResultOf<'session.check_child'>> {
+    return this.children.check(args);
+  }
+
+  @OnQuery('session.start_child')
+  startChild(@Args() args: ArgsOf<'session.start_child'>): Promise<void> {
+    return this.children.start(args);
+  }
+
+  @OnQuery('session.direct_child')
+  directChild(@Args() args: ArgsOf<'session.direct_child'>): Promise<void> {
+    return this.children.direct(args);
   }
 
   @OnQuery('session.health')

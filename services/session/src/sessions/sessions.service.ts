@@ -1,5 +1,12 @@
 import { Bus } from '@harness/bus';
-import { unwrap, type CallerCommand, type Reply, type RequestKey, type ResultOf } from '@harness/contracts';
+import {
+  unwrap,
+  type ArgsOf,
+  type CallerCommand,
+  type Reply,
+  type RequestKey,
+  type ResultOf,
+} from '@harness/contracts';
 import { Dispatcher, EventStore, watchLeases } from '@harness/event-store';
 import { newId, type Log, type Settings } from '@harness/platform';
 import { runRows } from '@harness/read-models';
@@ -61,9 +68,15 @@ export class SessionsService implements OnModuleInit, OnModuleDestroy {
     const id = newId();
     const spec = specOf(id, command, this.settings);
     const task = { agent: spec.agent, profile: spec.profile, folder: spec.folder, model: command.args.model };
-    const { folder, model } = await this.bus.query('runner.check_task', task, CHECK_PATIENCE_MS);
-    if (!spec.exec) await this.bus.query('budget.check_model', { model }, CHECK_PATIENCE_MS);
+    const { folder, model } = await this.checkTask(task, !spec.exec);
     return this.act((flow) => flow.start(id, { ...spec, folder, model }, command.args.task), command.request);
+  }
+
+  /** Throws unless a runner can take the task, and its model has a key and a price. */
+  async checkTask(task: ArgsOf<'runner.check_task'>, calls_model = true): Promise<ResultOf<'runner.check_task'>> {
+    const checked = await this.bus.query('runner.check_task', task, CHECK_PATIENCE_MS);
+    if (calls_model) await this.bus.query('budget.check_model', { model: checked.model }, CHECK_PATIENCE_MS);
+    return checked;
   }
 
   async send({ args, request }: CallerCommand<'session.send'>): Promise<ResultOf<'session.send'>> {
