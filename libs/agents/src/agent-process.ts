@@ -11,6 +11,12 @@ const EXIT_WAIT_MS = 500;
 const NEWLINE = 0x0a;
 const OPEN_BRACE = 0x7b;
 
+/**
+ * An error with this code is sent as its message alone. The agents that need it show the model `String(error)`, which
+ * for an error object is "[object Object]".
+ */
+export const BARE_ERROR = 1;
+
 /** An agent's process as a stream of JSON objects, one a line. The ACP SDK splits frames at line feeds, and caps each at 32 MiB. */
 export class AgentProcess {
   readonly stream: Stream;
@@ -25,7 +31,8 @@ export class AgentProcess {
       log.debug({ text }, 'agent stderr');
     });
     const output = new WritableStream<Uint8Array>({
-      write: (frame) => new Promise((resolve) => process.stdin.write(escapeSeparators(frame), () => resolve())),
+      write: (frame) =>
+        new Promise((resolve) => process.stdin.write(escapeSeparators(bareError(frame)), () => resolve())),
     });
     this.stream = ndJsonStream(
       output,
@@ -63,9 +70,17 @@ export class AgentProcess {
   }
 }
 
+function bareError(frame: Uint8Array): string {
+  const text = new TextDecoder().decode(frame);
+  const message = JSON.parse(text) as { error?: { code: number; message: string } };
+  return message.error?.code === BARE_ERROR
+    ? `${JSON.stringify({ ...message, error: message.error.message })}\n`
+    : text;
+}
+
 /** An agent that reads with `node:readline` would end a line at either character. */
-function escapeSeparators(frame: Uint8Array): string {
-  return new TextDecoder().decode(frame).replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029');
+function escapeSeparators(frame: string): string {
+  return frame.replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029');
 }
 
 /** An ACP error's message is often only its class, with the cause in `data.details`. */

@@ -37,8 +37,8 @@ export abstract class Driver implements Agent {
   /** Sends the prompt once, and resolves when the turn ends. Once the turn is withdrawn, it has the agent stop. */
   protected abstract work(turn: AgentTurn, text: string): Promise<Ending>;
 
-  start(): Promise<Agent> {
-    const instructions = readGuidance(this.options).then((guidance) => (this.guidance = guidance).instructions);
+  start(reading: Promise<Guidance> = readGuidance(this.options)): Promise<Agent> {
+    const instructions = reading.then((guidance) => (this.guidance = guidance).instructions);
     return this.whileUsable('starting', Promise.all([instructions, this.open(instructions)])).then(() => this);
   }
 
@@ -50,7 +50,7 @@ export abstract class Driver implements Agent {
       this.silence.start(() => turn.toolIsRunning);
       ending = await this.whileUsable('working', this.work(turn, this.guidance.expand(text)));
     } finally {
-      clearTimeout(this.cancelTimer);
+      this.endCancelDeadline();
       this.silence.stop();
       this.turn = undefined;
       turn.close();
@@ -72,6 +72,10 @@ export abstract class Driver implements Agent {
   /** The agent is of no more use. The first cause counts. */
   protected fail(cause: unknown): void {
     this.failure.abort(cause);
+  }
+
+  protected endCancelDeadline(): void {
+    clearTimeout(this.cancelTimer);
   }
 
   protected inTime<Reply>(what: string, reply: Promise<Reply>): Promise<Reply> {

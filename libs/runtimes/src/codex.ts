@@ -48,7 +48,6 @@ export const codex: RuntimeEntry = {
   package: '@openai/codex',
   version: '0.163.0',
   lock: 'codex@0.163.0',
-  install_on_first_use: true,
   native_packages: ['@openai/codex-linux-x64', '@openai/codex-linux-arm64'],
   driver: 'codex',
   wire: 'openai',

@@ -1,3 +1,4 @@
+export { CLAUDE_ENV, CLAUDE_SETTINGS } from './claude-code.js';
 export { frozenEntry } from './frozen-entry.js';
 export { fillPlaceholders } from './placeholders.js';
 export { installedBundle, prepareRuntime } from './prepare.js';

@@ -10,17 +10,15 @@ import {
   type SessionUpdate,
   type StopReason,
 } from '@agentclientprotocol/sdk';
-import { HarnessError } from '@harness/contracts';
 import type { SandboxProcess } from '@harness/sandbox';
-import type { Agent, AgentOptions, Deadlines, TurnResult } from '../agent.js';
-import { readGuidance, type Guidance } from '../project-instructions.js';
-import { SilenceWatch } from '../silence-watch.js';
-import { AcpProcess, describeError } from './acp-process.js';
+import { describeError } from '../agent-process.js';
+import type { AgentTurn } from '../agent-turn.js';
+import type { Agent, AgentOptions, Deadlines } from '../agent.js';
+import { Driver, type Ending } from '../driver.js';
+import { readGuidance } from '../project-instructions.js';
 import { AcpTurn, CANCELLED } from './acp-turn.js';
 import type { Dialect } from './dialect.js';
 import { dialectOf } from './dialects.js';
-
-type Ending = Omit<TurnResult, 'answer'>;
 
 const ENDINGS: Record<StopReason, Ending> = {
   end_turn: { outcome: 'completed' },
@@ -38,98 +36,64 @@ export async function startAcpAgent(options: AgentOptions, deadlines: Deadlines)
   const guidance = await readGuidance(options);
   // It starts outside the draft, where no file of the project's can affect it.
   const process = await options.sandbox.spawn({ cwd: '/', ...dialect.launch(options, guidance) });
-  const agent = new AcpAgent(options, deadlines, dialect, guidance, process);
-  await agent.start();
-  return agent;
+  return new AcpAgent(options, deadlines, dialect, process).start(Promise.resolve(guidance));
 }
 
-class AcpAgent implements Agent {
-  conversation = '';
-  context_lost = false;
-  readonly exited: Promise<void>;
-  private readonly process: AcpProcess;
+class AcpAgent extends Driver {
   private readonly connection: ClientConnection;
-  private readonly silence: SilenceWatch;
   /** What the host has to tell the model with the next message. */
   private readonly unsent: string[] = [];
   private capabilities?: AgentCapabilities;
   private mode?: string;
-  private turn?: AcpTurn;
-  private promptIsOut = false;
-  private cancelTimer?: NodeJS.Timeout;
+  private instructions = '';
+  /** Set while a prompt is out. */
+  private prompted?: AcpTurn;
 
   constructor(
-    private readonly options: AgentOptions,
-    private readonly deadlines: Deadlines,
+    options: AgentOptions,
+    deadlines: Deadlines,
     private readonly dialect: Dialect,
-    private readonly guidance: Guidance,
     process: SandboxProcess,
   ) {
-    if (dialect.instructed_by_message && guidance.instructions) this.unsent.push(guidance.instructions);
-    this.process = new AcpProcess(process, options.log);
-    this.silence = new SilenceWatch(deadlines.silence_ms, () =>
-      this.timeOut('showed no sign of life', deadlines.silence_ms),
-    );
+    super(options, deadlines, process);
     this.connection = client({ name: 'harness-host' })
       .onNotification('session/update', ({ params }) => this.onUpdate(params.update))
       .onRequest('session/request_permission', ({ params }) => {
-        const answer = this.promptIsOut && this.turn ? this.turn.permit(params) : Promise.resolve(CANCELLED);
+        const answer = this.prompted?.permit(params) ?? Promise.resolve(CANCELLED);
         this.excuse(answer);
         return answer;
       })
       .connect(this.process.stream);
-    this.exited = Promise.race([process.exited, this.connection.closed]).then(
-      () => undefined,
-      () => undefined,
-    );
+    this.connection.signal.addEventListener('abort', () => this.fail(this.connection.signal.reason));
   }
 
-  async start(): Promise<void> {
-    try {
-      const hello: InitializeRequest = { protocolVersion: PROTOCOL_VERSION, clientCapabilities: {} };
-      const reply = await this.inTime('initialize', this.connection.agent.request('initialize', hello));
-      this.capabilities = reply.agentCapabilities;
-      await this.open(this.options.resume);
-    } catch (error) {
-      throw await this.giveUp('starting', error);
-    }
+  protected async open(instructions: Promise<string>): Promise<void> {
+    this.instructions = await instructions;
+    if (this.dialect.instructed_by_message && this.instructions) this.unsent.push(this.instructions);
+    const hello: InitializeRequest = { protocolVersion: PROTOCOL_VERSION, clientCapabilities: {} };
+    const reply = await this.inTime('initialize', this.connection.agent.request('initialize', hello));
+    this.capabilities = reply.agentCapabilities;
+    await this.openSession(this.options.resume);
   }
 
-  async prompt(text: string): Promise<TurnResult> {
-    if (this.turn) throw new Error('A turn is already running.');
-    const turn = (this.turn = new AcpTurn(this.options, this.dialect, this.unsent));
-    let ending: Ending;
-    try {
-      await this.forceMode();
-      ending = turn.isWithdrawn ? ENDINGS.cancelled : await this.converse(turn, text);
-    } catch (error) {
-      turn.withdraw();
-      throw await this.giveUp('working', error);
-    } finally {
-      clearTimeout(this.cancelTimer);
-      this.turn = undefined;
-      turn.withdraw();
-      turn.items.close();
-    }
-    return { ...ending, answer: turn.items.answer };
+  protected async work(turn: AgentTurn, text: string): Promise<Ending> {
+    turn.signal.addEventListener('abort', () => {
+      // A failure to send closes the connection, which ends the turn.
+      if (this.prompted)
+        this.connection.agent.notify('session/cancel', { sessionId: this.conversation }).catch(() => undefined);
+    });
+    await this.forceMode();
+    if (turn.isWithdrawn) return ENDINGS.cancelled;
+    return this.converse(new AcpTurn(turn, this.options, this.dialect, this.unsent), text);
   }
 
-  cancel(): void {
-    if (!this.turn || this.turn.isWithdrawn) return;
-    const { cancel_ms } = this.deadlines;
-    this.cancelTimer = setTimeout(() => this.timeOut('did not stop when asked', cancel_ms), cancel_ms);
-    // A failure to send closes the connection, which ends the turn.
-    if (this.promptIsOut)
-      this.connection.agent.notify('session/cancel', { sessionId: this.conversation }).catch(() => undefined);
-    this.turn.withdraw();
+  protected override fail(cause: unknown): void {
+    super.fail(cause);
+    this.connection.close(cause);
   }
 
-  excuse(wait: Promise<unknown>): void {
-    this.silence.excuse(wait);
-  }
-
-  private async open(resume: string | undefined): Promise<void> {
-    const _meta = this.dialect.sessionMeta?.(this.options, this.guidance.instructions);
+  private async openSession(resume: string | undefined): Promise<void> {
+    const _meta = this.dialect.sessionMeta?.(this.options, this.instructions);
     const session: NewSessionRequest = { cwd: this.options.cwd, mcpServers: [], _meta };
     if (resume !== undefined) {
       // A load replays the conversation, which is ignored as all updates outside a turn are.
@@ -150,19 +114,19 @@ class AcpAgent implements Agent {
 
   private async converse(turn: AcpTurn, message: string): Promise<Ending> {
     // Agents have commands of their own, such as /plugin or $extensions, which change their settings.
-    const text = this.guidance.expand(message).replace(/^(?=\s*[/$])/, 'Message: ');
+    const text = message.replace(/^(?=\s*[/$])/, 'Message: ');
     let ending = await this.send(turn, [text]);
     for (let nudges = 0; nudges < MAX_NUDGES; nudges++) {
-      const stalled = ending.outcome === 'completed' && turn.items.at_refusal && this.unsent.length > 0;
+      const stalled = ending.outcome === 'completed' && turn.at_refusal && this.unsent.length > 0;
       if (!stalled) break;
       ending = turn.isWithdrawn ? ENDINGS.cancelled : await this.send(turn, []);
     }
     await turn.killCommands?.();
     if (this.dialect.late_after_upset && ending.outcome !== 'completed') {
-      clearTimeout(this.cancelTimer);
+      this.endCancelDeadline();
       const sessionId = this.conversation;
       await this.inTime('session/close', this.connection.agent.request('session/close', { sessionId }));
-      await this.open(sessionId);
+      await this.openSession(sessionId);
     }
     return ending;
   }
@@ -174,13 +138,12 @@ class AcpAgent implements Agent {
     this.mode = mode;
     const request = this.connection.agent.request('session/set_mode', { sessionId: this.conversation, modeId: mode });
     await this.inTime('session/set_mode', request);
-    if (this.mode !== mode) throw this.wrongMode();
+    if (this.mode !== mode) throw this.wrongMode(this.mode);
   }
 
   private async send(turn: AcpTurn, texts: string[]): Promise<Ending> {
     const notes = this.unsent.splice(0).map((note) => `<system-reminder>\n${note}\n</system-reminder>\n`);
-    this.promptIsOut = true;
-    this.silence.start(() => turn.items.toolIsRunning);
+    this.prompted = turn;
     try {
       const request: PromptRequest = {
         sessionId: this.conversation,
@@ -195,51 +158,20 @@ class AcpAgent implements Agent {
       await this.forceMode().catch(() => Promise.reject(error));
       return { outcome: 'failed', error: describeError(error) };
     } finally {
-      this.promptIsOut = false;
-      this.silence.stop();
+      this.prompted = undefined;
     }
   }
 
   private onUpdate(update: SessionUpdate): void {
     this.silence.heard();
     if (update.sessionUpdate === 'current_mode_update') this.mode = update.currentModeId;
-    if (!this.promptIsOut) return;
-    if (this.mode === (this.dialect.mode ?? this.mode)) this.turn?.items.update(this.dialect.tidy?.(update) ?? update);
-    else this.connection.close(this.wrongMode());
-  }
-
-  private wrongMode(): HarnessError {
-    return new HarnessError(
-      'agent_failed',
-      `The agent took the mode "${this.mode}", in which it may not ask first. Send a message to start it again.`,
-    );
+    if (!this.prompted) return;
+    if (this.mode === (this.dialect.mode ?? this.mode)) this.prompted.update(this.dialect.tidy?.(update) ?? update);
+    else this.fail(this.wrongMode(this.mode));
   }
 
   /** Whether the agent itself answered with this error, and is still connected. */
   private isReply(error: unknown): boolean {
     return error instanceof RequestError && !this.connection.signal.aborted;
-  }
-
-  private async inTime<Reply>(method: string, reply: Promise<Reply>): Promise<Reply> {
-    const { start_ms } = this.deadlines;
-    const timer = setTimeout(() => this.timeOut(`did not answer ${method}`, start_ms), start_ms);
-    return reply.finally(() => clearTimeout(timer));
-  }
-
-  /** Closing the connection fails every open and later request with this error. */
-  private timeOut(what: string, limit_ms: number): void {
-    this.connection.close(
-      new HarnessError(
-        'agent_timeout',
-        `The agent ${what} within ${limit_ms / 1000} s. Send a message to start it again.`,
-      ),
-    );
-  }
-
-  private async giveUp(doing: string, cause: unknown): Promise<HarnessError> {
-    const { signal } = this.connection;
-    const failure = await this.process.failure(doing, signal.reason instanceof HarnessError ? signal.reason : cause);
-    this.connection.close(failure);
-    return failure;
   }
 }

@@ -1,22 +1,18 @@
 import { randomUUID } from 'node:crypto';
-import { toolNames, type Runtime } from '@harness/runtimes';
-import { MODEL_PORT, SANDBOX_HOME, SANDBOX_RUNTIME } from '@harness/sandbox';
+import { CLAUDE_ENV, CLAUDE_SETTINGS, toolNames, type Runtime } from '@harness/runtimes';
+import { SANDBOX_RUNTIME } from '@harness/sandbox';
 import { claudeMcpServers } from '../host-tools-mcp.js';
+import { keepingConversations } from '../keep-conversations.js';
 import { launchCommand } from '../launch-command.js';
 import type { Dialect } from './dialect.js';
 
-/** Its configuration is new in each sandbox, so no run can leave settings for the next. Only conversations last. */
-const CONFIG = '/var/tmp/claude';
-const CONVERSATIONS = `${SANDBOX_HOME}/.claude/projects`;
+const CONFIG = CLAUDE_ENV.CLAUDE_CONFIG_DIR;
 const CLI = `${CONFIG}/cli`;
 const REFUSALS = `${CONFIG}/refusals`;
-const LONGEST_TIMER_MS = String(2 ** 31 - 1);
 
 /** Runs after each batch of tool calls, and before the next model request. Each file is the inside of a JSON string. */
 const REFUSAL_HOOK = `set -- ${REFUSALS}/*; [ -f "$1" ] || exit 0
   printf '{"hookSpecificOutput":{"hookEventName":"PostToolBatch","additionalContext":"%s"}}' "$(cat "$@")"; rm "$@"`;
-
-const START = `mkdir -p ${CONVERSATIONS}; ln -sfn ${CONVERSATIONS} ${CONFIG}/projects; chmod +x ${CLI}; exec "$@"`;
 
 /** At its start and at each prompt the adapter starts a second CLI to ask who is signed in, which only costs time. */
 function cliScript({ native_packages }: Runtime): string {
@@ -25,11 +21,6 @@ function cliScript({ native_packages }: Runtime): string {
     case "$*" in *'auth status --json') echo '{"loggedIn":true,"authMethod":"api_key"}'; exit;; esac
     for program in ${programs.join(' ')}; do [ -x "$program" ] && exec "$program" "$@"; done`;
 }
-
-const SETTINGS = {
-  permissions: { defaultMode: 'default', ask: ['*'], disableBypassPermissionsMode: 'disable' },
-  disableAutoMode: 'disable',
-};
 
 function sessionMetaWith(settings: object): Dialect['sessionMeta'] {
   return ({ runtime, profile, host_tools }, instructions) => ({
@@ -56,36 +47,18 @@ export const claudeDialect: Dialect = {
   mode: 'default',
 
   launch({ model, runtime }) {
-    const { argv, env, files } = launchCommand({ model, runtime });
+    const settings = { ...runtime, env: { ...CLAUDE_ENV, CLAUDE_CODE_EXECUTABLE: CLI, ...runtime.env } };
+    const { argv, env, files } = launchCommand({ model, runtime: settings });
+    const start = ['sh', '-c', `chmod +x ${CLI}; exec "$@"`, 'sh', ...argv];
     return {
-      argv: ['sh', '-c', START, 'sh', ...argv],
-      env: {
-        ANTHROPIC_BASE_URL: `http://127.0.0.1:${MODEL_PORT}`,
-        ANTHROPIC_API_KEY: 'no-key-in-the-sandbox',
-        ANTHROPIC_MODEL: model,
-        ANTHROPIC_DEFAULT_HAIKU_MODEL: model,
-        CLAUDE_CONFIG_DIR: CONFIG,
-        CLAUDE_CODE_EXECUTABLE: CLI,
-        // The host may hold a request for hours, while a person decides on more budget.
-        API_TIMEOUT_MS: LONGEST_TIMER_MS,
-        API_FORCE_IDLE_TIMEOUT: '0',
-        CLAUDE_STREAM_FIRST_BYTE_TIMEOUT_MS: LONGEST_TIMER_MS,
-        CLAUDE_CODE_MAX_RETRIES: '2',
-        CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK: '1',
-        CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
-        CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
-        // A finished background task would start a model call outside any turn.
-        CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
-        CLAUDE_CODE_EAGER_FLUSH: '1',
-        ENABLE_TOOL_SEARCH: 'false',
-        ...env,
-      },
-      files: { ...files, [`${CONFIG}/settings.json`]: JSON.stringify(SETTINGS), [CLI]: cliScript(runtime) },
+      argv: keepingConversations(start, `${CONFIG}/projects`, '.claude/projects'),
+      env,
+      files: { ...files, [`${CONFIG}/settings.json`]: JSON.stringify(CLAUDE_SETTINGS), [CLI]: cliScript(runtime) },
     };
   },
 
   sessionMeta: sessionMetaWith({
-    ...SETTINGS,
+    ...CLAUDE_SETTINGS,
     hooks: { PostToolBatch: [{ hooks: [{ type: 'command', command: REFUSAL_HOOK }] }] },
   }),
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { HarnessError } from '@harness/contracts';
 import { toolNames } from '@harness/runtimes';
-import { TURN_ENDED } from '../agent-turn.js';
+import { TURN_ENDED, type AgentTurn } from '../agent-turn.js';
 import type { Agent, AgentOptions, Deadlines } from '../agent.js';
 import type { Ending } from '../driver.js';
 import { claudeMcpServers } from '../host-tools-mcp.js';
@@ -41,6 +41,9 @@ export async function startClaudeCode(options: AgentOptions, deadlines: Deadline
 }
 
 class ClaudeCodeAgent extends LineDriver<Message> {
+  /** The turn that the CLI last took up. Its requests name no turn, and a late one must not count for the next. */
+  private takenUp?: AgentTurn;
+
   protected async open(instructions: Promise<string>): Promise<void> {
     await this.request({
       subtype: 'initialize',
@@ -71,6 +74,7 @@ class ClaudeCodeAgent extends LineDriver<Message> {
       case 'system':
         if (message.permissionMode === undefined) return;
         if (message.permissionMode !== MODE) throw this.wrongMode(message.permissionMode);
+        this.takenUp = this.turn;
         return this.turnBegan();
       case 'stream_event':
         return this.onEvent(message.event);
@@ -116,7 +120,7 @@ class ClaudeCodeAgent extends LineDriver<Message> {
     if (request.subtype === 'hook_callback') return ASK;
     if (request.subtype !== 'can_use_tool') throw new Error('Unknown request.');
     const { tool_use_id: id, tool_name: name, input } = request;
-    const verdict = await this.turn?.permit(id, describeCall({ id, name, input }, this.options));
+    const verdict = await this.takenUp?.permit(id, describeCall({ id, name, input }, this.options));
     if (verdict?.allowed) return { behavior: 'allow', updatedInput: input };
     return { behavior: 'deny', message: verdict?.reason ?? TURN_ENDED, interrupt: !verdict };
   }
