@@ -169,7 +169,9 @@ export class Turn implements AgentHost, Spender {
     const { rules, record } = this.context;
     await this.paused;
     // A patch that deletes one file may edit others.
-    const gone = operation.paths.filter((path) => !operation.diffs?.some((diff) => diff.path === path));
+    const gone = operation.paths.filter(
+      (path) => !operation.diffs?.some((diff) => diff.path === path && diff.new_text),
+    );
     const deletes_users_file = operation.kind === 'delete' && (await this.context.deletesUsersFile(gone));
     const verdict = judge(rules, operation, { ...facts, deletes_users_file });
     await record.journal({
