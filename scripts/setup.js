@@ -20,6 +20,8 @@ const SOURCES = [
   'services',
   'clients',
   'examples',
+  'test/bench',
+  'test/support',
   'package.json',
   'package-lock.json',
   'rolldown.config.ts',
@@ -77,7 +79,7 @@ function install() {
   const hasBuildTools = existsSync('node_modules/rolldown');
   if (hasBuildTools && changedMs('node_modules/.package-lock.json') >= changedMs('package-lock.json')) return;
   console.error('Installing dependencies…');
-  npm('ci', '--include=dev', '--no-audit', '--no-fund');
+  npm('ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error');
 }
 
 /** @returns {void} */

@@ -10,7 +10,7 @@ import { recordingHost } from '../../../test/support/agent-host.js';
 import { eventually } from '../../../test/support/eventually.js';
 import { runtimeMount, startAgent } from './index.js';
 
-const cwd = '/work/project';
+const cwd = '/srv/project';
 let root, sandbox;
 
 beforeEach(async () => {

@@ -9,7 +9,7 @@ import { pino } from 'pino';
 import { recordingHost } from '../../../../test/support/agent-host.js';
 import { runtimeMount, startAgent } from '../index.js';
 
-const cwd = '/work/project';
+const cwd = '/srv/project';
 const option = (kind) => ({ kind, optionId: `id-${kind}`, name: 'Allow' });
 const everyOption = ['allow_always', 'reject_always', 'reject_once', 'allow_once'].map(option);
 const never = () => new Promise<never>(() => {});
