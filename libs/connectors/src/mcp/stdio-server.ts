@@ -7,7 +7,7 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { CONNECTOR_LIMITS, type McpSource } from '../definition.js';
 
-const GRACE_MS = 2000;
+const GRACE_MS = 1000;
 const KEPT_STDERR_CHARS = 20_000;
 
 /**
