@@ -61,13 +61,14 @@ export interface LocalService {
 /** Serves on loopback and keeps each request. What `answer` returns is sent as JSON, unless it has replied itself. */
 export async function serve(answer: (request: Received, response: ServerResponse) => unknown): Promise<LocalService> {
   const requests: Received[] = [];
-  const server = createServer(async (incoming, response) => {
+  const handle = async (incoming, response) => {
     const { method = '', url = '', headers } = incoming;
     const request = { method, url, headers, body: await text(incoming) };
     requests.push(request);
     const value = await answer(request, response);
     if (!response.headersSent) response.setHeader('content-type', 'application/json').end(JSON.stringify(value));
-  });
+  };
+  const server = createServer((incoming, response) => void handle(incoming, response));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   return { url, requests, close: () => server.close().closeAllConnections() };

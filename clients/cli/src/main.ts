@@ -6,6 +6,7 @@ import { registerAccessCommands } from './commands/access.js';
 import { registerConnectorCommands } from './commands/connectors.js';
 import { registerImportCommand } from './commands/import.js';
 import { registerInboxCommands } from './commands/inbox.js';
+import { registerLibraryCommands } from './commands/library.js';
 import { registerProposalCommands } from './commands/proposal.js';
 import { registerRecoveryCommands } from './commands/recovery.js';
 import { registerSessionCommands } from './commands/sessions.js';
@@ -35,6 +36,7 @@ registerRecoveryCommands(program);
 registerAccessCommands(program);
 registerImportCommand(program);
 registerConnectorCommands(program);
+registerLibraryCommands(program);
 registerAdminCommands(program);
 
 /** The command line as far as it was understood, such as `harness inbox approve`. */

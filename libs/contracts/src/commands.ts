@@ -67,6 +67,7 @@ export interface Commands {
   'runner.apply': ProposalCommand;
   'runner.reject': ProposalCommand;
   'runner.revert': ProposalCommand;
+  'runner.forget': Exchange<{ name: string; folder: string }, Output<'forget_library_entry'>>;
   /** The blob holds the JSON of a list of `PersonalFile`s. With none, the source is forgotten. */
   'runner.import': Exchange<{ source: PersonalSource; blob?: string }>;
 }

@@ -4,6 +4,7 @@ export * from './connectors.js';
 export * from './credential-paths.js';
 export * from './errors.js';
 export * from './items.js';
+export * from './library.js';
 export * from './operations.js';
 export * from './personal.js';
 export * from './proposals.js';

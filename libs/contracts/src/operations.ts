@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { approval, askPolicy } from './approvals.js';
 import { connectorSource, connectorSummary } from './connectors.js';
+import { libraryEntry, libraryName } from './library.js';
 import { personalFiles, personalSource } from './personal.js';
 import { proposal } from './proposals.js';
 import { readiness } from './readiness.js';
@@ -59,6 +60,10 @@ const proposalCommand = {
   output: z.object({ session: z.string(), folder: z.string().optional(), proposal }),
 };
 const ofApproval = { approval: name, digest: name.optional(), ...write };
+const inProject = z
+  .string()
+  .max(4096)
+  .regex(/^\/[^\0]*$/, 'must be an absolute path');
 const token = z.object({ id: z.string(), name: z.string(), role, created_at: z.string() });
 
 export const operations = {
@@ -175,6 +180,18 @@ export const operations = {
   },
   list_connectors: { input: z.strictObject({}), output: z.object({ connectors: z.array(connectorSummary) }) },
   remove_connector: { input: z.strictObject({ name, ...write }), output: connectorSummary },
+  list_library: {
+    input: z.strictObject({
+      name: libraryName.optional().describe('Give this entry alone, with its versions and its text.'),
+      folder: inProject.optional().describe('The absolute path of a folder of one project. Default: every project.'),
+      version: z.number().int().min(1).optional().describe('With `name`: whose text to give. Default: the latest.'),
+    }),
+    output: z.object({ entries: z.array(libraryEntry), more: z.boolean().optional() }),
+  },
+  forget_library_entry: {
+    input: z.strictObject({ name: libraryName, folder: inProject, ...write }),
+    output: libraryEntry,
+  },
   create_token: {
     input: z.strictObject({ role, name: name.optional(), ...write }),
     output: token.extend({ token: z.string() }),

@@ -39,6 +39,8 @@ export const routes = {
   add_connector: { method: 'PUT', path: '/connectors/:name', role: 'owner', max_body_bytes: 48e6 },
   list_connectors: { method: 'GET', path: '/connectors', role: 'client' },
   remove_connector: { method: 'DELETE', path: '/connectors/:name', role: 'owner' },
+  list_library: { method: 'GET', path: '/library', role: 'client' },
+  forget_library_entry: { method: 'DELETE', path: '/library/:name', role: 'owner' },
   create_token: { method: 'POST', path: '/tokens', role: 'owner' },
   list_tokens: { method: 'GET', path: '/tokens', role: 'owner' },
   revoke_token: { method: 'DELETE', path: '/tokens/:id', role: 'owner' },

@@ -1,4 +1,5 @@
 export * from './current-proposal.js';
+export * from './library-queries.js';
 export * from './prefix.js';
 export * from './session-queries.js';
 export * from './session-status.js';

@@ -1,4 +1,15 @@
-import type { Approval, Failure, LeftOut, Proposal, Role, SessionSpec, Spend, TurnOutcome } from '@harness/contracts';
+import type {
+  Approval,
+  Failure,
+  LeftOut,
+  LibraryEntry,
+  LibraryVersion,
+  Proposal,
+  Role,
+  SessionSpec,
+  Spend,
+  TurnOutcome,
+} from '@harness/contracts';
 import { jsonText } from '@harness/event-store';
 import { sql } from 'drizzle-orm';
 import { bigint, boolean, index, pgTable, text } from 'drizzle-orm/pg-core';
@@ -139,3 +150,19 @@ export const tokenRows = pgTable('tokens', {
   hash: text().notNull().unique(),
   doc: jsonText().$type<TokenDoc>().notNull(),
 });
+
+export interface LibraryDoc extends Pick<LibraryEntry, 'project' | 'name' | 'kind'> {
+  /** Oldest first. The blob holds a version's text. */
+  versions: (LibraryVersion & { blob: string })[];
+}
+
+export const libraryRows = pgTable(
+  'library',
+  {
+    id: text().primaryKey(),
+    project: text().notNull(),
+    name: text().notNull(),
+    doc: jsonText().$type<LibraryDoc>().notNull(),
+  },
+  (table) => [index('library_by_project').on(table.project, table.name)],
+);

@@ -10,6 +10,7 @@ import { CommandsService } from './operations/commands.service.js';
 import { ConnectorOperations } from './operations/connector.operations.js';
 import { ImportOperation } from './operations/import.operation.js';
 import { InspectOperation } from './operations/inspect.operation.js';
+import { LibraryOperations } from './operations/library.operations.js';
 import { OperationsService } from './operations/operations.service.js';
 import { PageOperations } from './operations/page.operations.js';
 import { SessionOperations } from './operations/session.operations.js';
@@ -31,6 +32,7 @@ import { StreamRoutes } from './streams/stream.routes.js';
     FailureFilter,
     ImportOperation,
     InspectOperation,
+    LibraryOperations,
     OperationsService,
     PageOperations,
     SessionOperations,

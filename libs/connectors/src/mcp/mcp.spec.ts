@@ -16,7 +16,10 @@ const awkward = connectorSource.parse({
 const never = new AbortController().signal;
 
 function call(connector: Connector, name: string, signal = never): Promise<any> {
-  return connector.prepare(connector.methods.find((method) => method.name === name), {})({ signal });
+  return connector.prepare(
+    connector.methods.find((method) => method.name === name),
+    {},
+  )({ signal });
 }
 
 function isGone(pid: number) {
@@ -96,13 +99,19 @@ test('an HTTP server gets its headers, a new session after a restart, and cannot
     if (id === undefined) return response.writeHead(202).end();
     response.setHeader('mcp-session-id', session);
     const results = {
-      initialize: { protocolVersion: params.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 's', version: '1' } },
+      initialize: {
+        protocolVersion: params.protocolVersion,
+        capabilities: { tools: {} },
+        serverInfo: { name: 's', version: '1' },
+      },
       'tools/list': { tools: [{ name: 'send', inputSchema: { type: 'object' } }] },
       'tools/call': { content: [], structuredContent: { session, key: headers['x-key'] === TOKEN } },
     };
     return { jsonrpc: '2.0', id, result: results[asked] };
   });
-  const connector = new Connector(await discover('remote', { kind: 'http', url: server.url, headers: { 'X-Key': TOKEN } }));
+  const connector = new Connector(
+    await discover('remote', { kind: 'http', url: server.url, headers: { 'X-Key': TOKEN } }),
+  );
   try {
     expect(connector.methods).toMatchObject([{ name: 'send', read_only: false }]);
     expect(await call(connector, 'send')).toEqual({ session: 'first', key: true });

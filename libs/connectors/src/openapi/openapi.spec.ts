@@ -32,7 +32,12 @@ async function connect(document: string | object, base_url = `${service.url}/api
   const connector = new Connector(await discover('api', { kind: 'openapi', document: whole, base_url, headers }));
   const method = (name: string) => connector.methods.find((each) => each.name === name);
   const prepare = (name: string, input?: object) => connector.prepare(method(name), input);
-  return { connector, method, prepare, call: (name, input?) => prepare(name, input)({ signal, idempotency_key: 'k-1' }) };
+  return {
+    connector,
+    method,
+    prepare,
+    call: (name, input?) => prepare(name, input)({ signal, idempotency_key: 'k-1' }),
+  };
 }
 
 const things = (parameters: object[] = [], rest = {}) => ({
@@ -91,7 +96,9 @@ test('each style of parameter and body is spelled as the document says', async (
   expect(service.requests.at(-1).body).toBe('a=b+c&m%5Bk%5D=1');
   await call('post_parts', { body: { a: 'b' } });
   const { headers, body } = service.requests.at(-1);
-  expect(body).toContain(`--${headers['content-type'].split('boundary=')[1]}\r\nContent-Disposition: form-data; name="a"\r\n\r\nb`);
+  expect(body).toContain(
+    `--${headers['content-type'].split('boundary=')[1]}\r\nContent-Disposition: form-data; name="a"\r\n\r\nb`,
+  );
 });
 
 test.each(['..', '.', '', '../admin', 'a/../..', '..\\x', '%2e%2e', '%252E%252e%2fx', '..;/x'])(
@@ -103,16 +110,31 @@ test.each(['..', '.', '', '../admin', 'a/../..', '..\\x', '%2e%2e', '%252E%252e%
 );
 
 test('no argument sets a credential, the host or the verb', async () => {
-  const headers = ['Authorization', 'Host', 'Cookie', 'X-HTTP-Method-Override', 'X-Forwarded-Host', 'X-Pass', 'X-Trace'];
+  const headers = [
+    'Authorization',
+    'Host',
+    'Cookie',
+    'X-HTTP-Method-Override',
+    'X-Forwarded-Host',
+    'X-Pass',
+    'X-Trace',
+  ];
   const parameters = [
     ...headers.map((name) => ({ name, in: 'header', schema: text })),
     ...['pass', 'tenant', '_method', 'filter'].map((name) => ({ name, in: 'query', schema: {} })),
     { name: 'sid', in: 'cookie', schema: text },
   ];
-  const securitySchemes = { a: { type: 'apiKey', in: 'header', name: 'x-pass' }, b: { type: 'apiKey', in: 'query', name: 'pass' } };
-  const { method, prepare, call } = await connect(things(parameters, { components: { securitySchemes } }), `${service.url}/api?tenant=7`);
+  const securitySchemes = {
+    a: { type: 'apiKey', in: 'header', name: 'x-pass' },
+    b: { type: 'apiKey', in: 'query', name: 'pass' },
+  };
+  const { method, prepare, call } = await connect(
+    things(parameters, { components: { securitySchemes } }),
+    `${service.url}/api?tenant=7`,
+  );
   expect(Object.keys(method('get').input_schema.properties)).toEqual(['id', 'X-Trace', 'filter']);
-  for (const key of ['_method', 'pass', 'Tenant']) expect(() => prepare('get', { id: '1', filter: { [key]: 'x' } })).toThrow('cannot set');
+  for (const key of ['_method', 'pass', 'Tenant'])
+    expect(() => prepare('get', { id: '1', filter: { [key]: 'x' } })).toThrow('cannot set');
   expect(() => prepare('get', { id: '1', 'X-Trace': 'a\r\nHost: b' })).toThrow('one line');
   expect(await call('get', { id: '@other.test' })).toEqual({ url: '/api/things/%40other.test?tenant=7' });
 });
@@ -123,7 +145,9 @@ test('a reply cannot lead elsewhere, show the credential, flood the host or lose
   await expect(call('post', { id: 'near' })).rejects.toThrow('not followed');
   expect(elsewhere.requests).toEqual([]);
   expect(await call('get', { id: 'near' })).toEqual({ url: '/api/things/here' });
-  await expect(call('get', { id: 'refuse' })).rejects.toThrow('api.get failed: HTTP 403 [hidden] is wrong, as is [hidden]');
+  await expect(call('get', { id: 'refuse' })).rejects.toThrow(
+    'api.get failed: HTTP 403 [hidden] is wrong, as is [hidden]',
+  );
   await expect(call('get', { id: 'bomb' })).rejects.toMatchObject({ code: 'too_large' });
   await expect(call('get', { id: 'drop' })).rejects.toMatchObject({ code: 'connector_failed' });
   await expect(call('post', { id: 'drop' })).rejects.toMatchObject({ code: 'outcome_unknown' });
@@ -134,12 +158,18 @@ test('no other document is fetched, and what needs one is reported', async () =>
   const $ref = `${elsewhere.url}/other.yaml#/X`;
   const { connector } = await connect({
     paths: {
-      '/a': { get: { parameters: [{ $ref }] }, post: { requestBody: { content: { 'application/json': { schema: { $ref } } } } } },
+      '/a': {
+        get: { parameters: [{ $ref }] },
+        post: { requestBody: { content: { 'application/json': { schema: { $ref } } } } },
+      },
       '/b': { get: { servers: [{ url: elsewhere.url }] } },
     },
   });
   expect(connector.methods.map(({ name }) => name)).toEqual(['post_a']);
-  expect(connector.summary().left_out).toEqual([expect.stringContaining('does not define'), expect.stringContaining('server of its own')]);
+  expect(connector.summary().left_out).toEqual([
+    expect.stringContaining('does not define'),
+    expect.stringContaining('server of its own'),
+  ]);
   expect(elsewhere.requests).toEqual([]);
 });
 

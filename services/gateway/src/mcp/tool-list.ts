@@ -37,6 +37,10 @@ const tools = {
     annotations: READS,
     description: "Reads a session's whole timeline, in pages. Pass `next_after` as `after` while `more` is true.",
   },
+  list_library: {
+    annotations: READS,
+    description: 'Lists the notes and snippets that the native agent has kept of each project. `name` gives one whole.',
+  },
   read_proposal: {
     annotations: READS,
     description: "Reads the patch of a session's proposal, in pages. Pass `next_cursor` as `cursor` until it is null.",

@@ -15,6 +15,7 @@ import { requestKey, type Call } from './commands.service.js';
 import { ConnectorOperations } from './connector.operations.js';
 import { ImportOperation } from './import.operation.js';
 import { InspectOperation } from './inspect.operation.js';
+import { LibraryOperations } from './library.operations.js';
 import { PageOperations } from './page.operations.js';
 import { SessionOperations } from './session.operations.js';
 import { SpendOperation } from './spend.operation.js';
@@ -56,6 +57,7 @@ export class OperationsService {
     records: InspectOperation,
     imports: ImportOperation,
     connectors: ConnectorOperations,
+    library: LibraryOperations,
     tokens: TokensService,
     bus: Bus,
   ) {
@@ -89,6 +91,8 @@ export class OperationsService {
       add_connector: (args, call) => connectors.add(args, call),
       list_connectors: () => connectors.list(),
       remove_connector: (args, call) => connectors.remove(args, call),
+      list_library: (args) => library.list(args),
+      forget_library_entry: (args, call) => library.forget(args, call),
       create_token: (args, call) => tokens.create(args.role, args.name, requestKey(call, 'token.create', args)),
       list_tokens: () => tokens.list(),
       revoke_token: (args, call) => tokens.revoke(args.id, requestKey(call, 'token.revoke', args)),
