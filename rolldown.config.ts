@@ -53,6 +53,14 @@ const bundles: Record<string, RolldownOptions> = {
     ...bundle('link', { link: 'libs/sandbox/src/link/link.main.ts' }),
     output: { file: 'dist/link.mjs', codeSplitting: false },
   },
+  // One script with QuickJS inside it, which is both a worker thread in Node and a Web Worker in a browser.
+  'code-mode-worker': {
+    input: 'libs/code-mode/src/worker/worker.main.ts',
+    platform: 'browser',
+    moduleTypes: { '.wasm': 'binary' },
+    transform: { define: { 'import.meta.url': '""' } },
+    output: { file: 'dist/code-mode-worker.js', format: 'iife', codeSplitting: false },
+  },
   demo: bundle('demo', { demo: 'examples/demo/demo.main.ts' }),
   bench: bundle('bench', { bench: 'test/bench/bench.main.ts' }),
 };

@@ -1,4 +1,2 @@
-export * from './catalogue.js';
-export * from './journal.js';
-export * from './program.js';
-export * from './rollback.js';
+export { Engine } from './engine.js';
+export * from './portable.js';

@@ -109,3 +109,7 @@ export type ProgramOutcome = ProgramEnding & {
   /** Calls with no result. A suspended program waits for them; after any other ending, void their approvals. */
   unfinished: Call[];
 };
+
+export function cpuFailure({ cpu_ms }: Limits): ProgramFailure {
+  return { code: 'timeout', message: `The program computed for more than ${cpu_ms} ms. Look for an endless loop.` };
+}
