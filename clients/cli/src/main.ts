@@ -4,6 +4,7 @@ import { Command, CommanderError } from 'commander';
 import { registerAdminCommands } from './admin/index.js';
 import { registerAccessCommands } from './commands/access.js';
 import { registerConnectorCommands } from './commands/connectors.js';
+import { registerExecCommand } from './commands/exec.js';
 import { registerImportCommand } from './commands/import.js';
 import { registerInboxCommands } from './commands/inbox.js';
 import { registerLibraryCommands } from './commands/library.js';
@@ -29,6 +30,7 @@ const program = new Command('harness')
   .exitOverride();
 
 registerTurnCommands(program);
+registerExecCommand(program);
 registerSessionCommands(program);
 registerInboxCommands(program);
 registerProposalCommands(program);

@@ -1,4 +1,4 @@
-import type { Item, Profile, ToolCallItem, ToolOperation } from '@harness/contracts';
+import type { Failure, Item, Profile, ToolCallItem, ToolOperation } from '@harness/contracts';
 import type { Log } from '@harness/platform';
 import type { Runtime } from '@harness/runtimes';
 import type { Sandbox } from '@harness/sandbox';
@@ -42,6 +42,8 @@ export interface TurnResult {
   /** The turn's final message. */
   answer: string;
   error?: string;
+  /** In place of `error`, from an agent that knows the host's codes. The answer is then kept. */
+  failure?: Failure;
 }
 
 export interface Agent {

@@ -43,7 +43,7 @@ function argumentParts({ input, command, paths, diffs = [] }: ToolOperation): Op
 }
 
 function toolParts(operation: ToolOperation): OperationPart[] {
-  const { tool, cwd, command, paths, diffs = [], connector } = operation;
+  const { kind, tool, cwd, command, paths, diffs = [], connector } = operation;
   if (connector) {
     const { name, address, method, target } = connector;
     const named = fact('Method', method === target ? method : `${method} (${target})`);
@@ -53,7 +53,9 @@ function toolParts(operation: ToolOperation): OperationPart[] {
     fact('Tool', tool),
     fact('Directory', cwd),
     ...paths.filter((path) => !diffs.some((diff) => diff.path === path)).map((path) => fact('File', path)),
-    ...(command === undefined ? [] : [{ kind: 'code' as const, label: 'Command', text: visible(command) }]),
+    ...(command === undefined
+      ? []
+      : [{ kind: 'code' as const, label: kind === 'program' ? 'Program' : 'Command', text: visible(command) }]),
     ...diffs.map(diffPart),
     ...argumentParts(operation),
   ];

@@ -31,6 +31,7 @@ export const errorStatus = {
   already_running: 409,
   expired: 410,
   too_large: 413,
+  program_failed: 422,
   queue_full: 429,
   internal: 500,
   draft_missing: 500,

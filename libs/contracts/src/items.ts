@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-export const toolKind = z.enum(['read', 'edit', 'delete', 'command', 'connector', 'other']);
+export const toolKind = z.enum(['read', 'edit', 'delete', 'command', 'connector', 'program', 'other']);
 export type ToolKind = z.infer<typeof toolKind>;
 
 export const fileDiff = z.object({ path: z.string(), old_text: z.string().nullable(), new_text: z.string() });

@@ -68,6 +68,15 @@ const token = z.object({ id: z.string(), name: z.string(), role, created_at: z.s
 
 export const operations = {
   start_session: { input: newSession, output: session },
+  exec_program: {
+    input: newSession.pick({ folder: true, profile: true, unattended: true, ask: true, request_id: true }).extend({
+      code: message.describe('TypeScript, with top-level await and return.'),
+      wait_seconds: waitSeconds.default(30),
+    }),
+    output: session
+      .pick({ session: true, status: true, error: true, waiting: true, proposal: true })
+      .extend({ result: z.unknown(), logs: z.array(z.string()) }),
+  },
   list_sessions: {
     input: z.strictObject({
       all: z.boolean().default(false).describe("Include stopped sessions and sub-agents' sessions."),
@@ -200,6 +209,9 @@ export const operations = {
   revoke_token: { input: z.strictObject({ id: name, ...write }), output: token },
   create_sign_in: { input: z.strictObject(write), output: z.object({ url: z.string() }) },
 } satisfies Record<OperationName, { input: z.ZodObject; output: z.ZodType }>;
+
+/** The answer of each turn of a session that runs programs with no model, as JSON. */
+export type ExecReport = Pick<Output<'exec_program'>, 'result' | 'logs' | 'error'>;
 
 /** As a caller gives it. */
 export type Input<Name extends OperationName> = z.input<(typeof operations)[Name]['input']>;

@@ -15,6 +15,7 @@ export interface Route {
 /** Where each operation is served. Apart from the schemas, so that a client can load it without them. */
 export const routes = {
   start_session: { method: 'POST', path: '/sessions', role: 'client' },
+  exec_program: { method: 'POST', path: '/programs', role: 'client' },
   list_sessions: { method: 'GET', path: '/sessions', role: 'client' },
   get_session: { method: 'GET', path: '/sessions/:session', role: 'client' },
   send_message: { method: 'POST', path: '/sessions/:session/messages', role: 'client' },

@@ -1,6 +1,6 @@
 export * from './admit.js';
 export * from './cost.js';
-export { readError, type ProviderError } from './errors.js';
+export { isOverflow, readError, type ProviderError } from './errors.js';
 export type { Backend, Post } from './format.js';
 export { parseModel } from './models.js';
 export * from './prices.js';

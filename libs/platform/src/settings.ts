@@ -58,6 +58,10 @@ const schema = z.strictObject({
   coding_root: path.optional(),
   agent: z.string().default('claude-acp'),
   model: z.string().default('anthropic/claude-sonnet-4-6'),
+  /** The native agent's model. Default: `model`. */
+  native_model: z.string().optional(),
+  /** For tests: the places in a program's journal at which a runner kills itself, as `POINT:CALL,…`. */
+  fault_points: z.string().optional(),
   database_url: z.string().optional(),
   nats_url: z.string().optional(),
   /** The model proxy, as `http://harness:PASSWORD@HOST:PORT`. The budget service listens there. */

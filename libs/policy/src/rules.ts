@@ -39,6 +39,7 @@ const ACTIVITY: Record<ToolKind, string> = {
   delete: 'deleting files',
   command: 'running commands',
   connector: 'calling connectors',
+  program: 'running programs',
   other: 'using other tools',
 };
 
@@ -72,7 +73,8 @@ function reasonToAsk({ ask, host_files }: Rules, operation: ToolOperation, facts
     if (facts.host_tool && operation.connector?.read_only) return undefined;
     return 'This call may change something outside the sandbox.';
   }
-  const path = credentialPathOf(operation, facts);
+  // Each call that a program makes is judged by itself.
+  const path = operation.kind === 'program' ? undefined : credentialPathOf(operation, facts);
   if (path !== undefined) return `${oneLine(visible(path), 200)} may hold credentials.`;
   if (facts.deletes_users_file) return 'This deletes a file that the agent did not create.';
   if (host_files && operation.kind === 'delete') return 'This deletes a file.';
@@ -88,7 +90,7 @@ function isPlainRead(operation: ToolOperation, facts: Facts): boolean {
 }
 
 export function judge(rules: Rules, operation: ToolOperation, facts: Facts): Verdict {
-  if (!rules.tools.includes(operation.kind)) {
+  if (!rules.tools.includes(operation.kind) && !(operation.kind === 'program' && facts.host_tool)) {
     const allowed = rules.tools.map((kind) => ACTIVITY[kind]).join(', ') || 'no tools';
     return {
       verdict: 'refuse',

@@ -20,6 +20,7 @@ function describeBudget({ limit, account, ceiling, used, increase }: BudgetOpera
 
 function describeTool({ kind, tool, cwd, command, paths, input, connector }: ToolOperation): string {
   if (connector) return `Call ${connector.name}.${connector.method} ${JSON.stringify(input) ?? ''}`;
+  if (kind === 'program') return `Run the program ${command?.trim()}`;
   if (command !== undefined) return `Run ${command.trim()}`;
   if (kind === 'other' || kind === 'connector' || kind === 'command' || paths.length === 0)
     return `Use ${tool} ${JSON.stringify(input) ?? ''}`;

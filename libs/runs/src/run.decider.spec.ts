@@ -62,3 +62,32 @@ test.each([
 ])('a run that ends in mid-turn because %s ends the turn once', (_why, before, end, outcome) => {
   expect(after(...prompted, ...before, { type: 'end', epoch: 1, ...end })).toEqual([outcome, 'run.ended']);
 });
+
+describe('a run that recovers by replay', () => {
+  const working = [request, assign, { ...claim, terms: { recovery: 'replay' } }, prompt];
+  const crash = (mark) => [{ type: 'expire' }, { type: 'reclaim', holder: 'next', mark }];
+  const crashes = (count, markOf) => Array.from({ length: count }, (_, n) => crash(markOf(n))).flat();
+
+  test('keeps its turn and its questions, under an epoch that refuses the last holder', () => {
+    expect(after(...working, ask, { type: 'expire' })).toEqual(['run.lost']);
+    expect(after(...working, ask, ...crash('m'), answer, resume, { ...deliver, epoch: 3 })).toEqual([
+      'approval.delivered',
+    ]);
+    expect(() => after(...working, ...crash('m'), ask)).toThrow('taken from its runner');
+  });
+
+  test('is given up when it keeps crashing, and sooner if it comes no further', () => {
+    expect(after(...working, ...crashes(5, () => 'm'))).toEqual(['run.reclaimed']);
+    expect(after(...working, ...crashes(6, () => 'm'))).toEqual(['unknown']);
+    expect(after(...working, ...crashes(100, String))).toEqual(['run.reclaimed']);
+    expect(after(...working, ...crashes(101, String))).toEqual(['unknown']);
+  });
+
+  test('does not go on after a cancel, or once it is abandoned', () => {
+    expect(after(...working, { type: 'expire' }, { type: 'cancel' }, crash('m')[1])).toEqual([]);
+    expect(after(...working, { type: 'expire' }, { type: 'settle', abandoned: true })).toEqual([
+      'unknown',
+      'run.ended',
+    ]);
+  });
+});

@@ -37,7 +37,7 @@ export type HolderCommand =
   | { type: 'deliver'; approval: string; digest?: string }
   | { type: 'drop'; approval: string }
   | { type: 'finish'; end: TurnEnd }
-  | { type: 'end'; error?: Failure };
+  | { type: 'end'; error?: Failure; orderly?: boolean };
 
 export type RunCommand = ({ type: 'request' } & RunRequest) | OutsideCommand | (HolderCommand & { epoch: number });
 
@@ -164,8 +164,8 @@ function decideForHolder(command: HolderCommand, run: Run): RunEvent[] {
       return [...finish(run, command.end), ...(spent ? decideOutside({ type: 'stop', reason: 'bound' }, run) : [])];
     }
     case 'end': {
-      const { error } = command;
-      if (!error && outlivesHolder(run)) return [{ type: 'run.lost', data: { epoch: run.epoch + 1, orderly: true } }];
+      const { error, orderly } = command;
+      if (!error && outlivesHolder(run)) return [{ type: 'run.lost', data: { epoch: run.epoch + 1, orderly } }];
       // A turn that never began is left for another run, unless this one could not start.
       const end: TurnEnd = error ? { outcome: 'failed', error } : { outcome: 'unknown', error: LOST };
       const cut = turn && run.stop ? finish(run, { outcome: 'stopped' }) : turn || error ? finish(run, end) : [];

@@ -1,5 +1,6 @@
 import { HarnessError } from '@harness/contracts';
 import { BUILT_IN } from './built-in.js';
+import { NATIVE } from './native.js';
 import { readRegistryFile } from './registry-file.js';
 import { modelName, runtimeSchema, type Runtime } from './runtime.js';
 
@@ -15,12 +16,17 @@ export class Registry {
   find(id: string): Runtime {
     const runtime = this.runtimes.find((known) => known.id === id);
     if (runtime) return runtime;
-    const ids = this.runtimes.map((known) => known.id);
+    const ids = [...this.runtimes, NATIVE].map((known) => known.id);
     throw new HarnessError('unknown_agent', `There is no agent ${JSON.stringify(id)}. Use one of: ${ids.join(', ')}.`);
   }
 
   /** What can be installed and frozen: one of these runtimes, or a built-in pin that is not yet among them. */
   findTarget(id: string): Runtime {
+    if (id === NATIVE.id)
+      throw new HarnessError(
+        'invalid_input',
+        'The native agent is part of the host, and has no bundle. Name another agent.',
+      );
     const others = Registry.load().runtimes.filter((pin) => !this.runtimes.some((known) => known.id === pin.id));
     return new Registry([...this.runtimes, ...others]).find(id);
   }
@@ -32,7 +38,11 @@ export function findRuntime(id: string): Runtime {
 }
 
 /** The model that a task gets. An entry that freezes its backend model works with no other. */
-export function chooseModel({ id, backend_model }: Runtime, asked: string | undefined, fallback: string): string {
+export function chooseModel(
+  { id, backend_model }: Pick<Runtime, 'id' | 'backend_model'>,
+  asked: string | undefined,
+  fallback: string,
+): string {
   const model = asked ?? backend_model ?? fallback;
   if (!modelName.safeParse(model).success) {
     throw new HarnessError('unknown_model', `${JSON.stringify(model)} is not a model's name. Give PROVIDER/MODEL.`);

@@ -24,7 +24,7 @@ const template = z
 /** An agent program at an exact version. docs/runtimes.md describes each field for those who write a registry. */
 export const runtimeSchema = z
   .strictObject({
-    id: name,
+    id: name.refine((id) => id !== 'native', "That name belongs to the host's own agent"),
     package: packageName,
     version: z.string().regex(/^\d+\.\d+\.\d+(-[\w.-]+)?$/, 'Give an exact version, such as 1.2.3'),
     /** A folder with package.json and package-lock.json, absolute or in deploy/runtimes. Default: made by prepare. */

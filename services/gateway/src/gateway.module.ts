@@ -8,6 +8,7 @@ import { ApprovalOperations } from './operations/approval.operations.js';
 import { ChangesController, ChangesService } from './operations/changes.js';
 import { CommandsService } from './operations/commands.service.js';
 import { ConnectorOperations } from './operations/connector.operations.js';
+import { ExecOperation } from './operations/exec.operation.js';
 import { ImportOperation } from './operations/import.operation.js';
 import { InspectOperation } from './operations/inspect.operation.js';
 import { LibraryOperations } from './operations/library.operations.js';
@@ -30,6 +31,7 @@ import { StreamRoutes } from './streams/stream.routes.js';
     CommandsService,
     ConnectorOperations,
     FailureFilter,
+    ExecOperation,
     ImportOperation,
     InspectOperation,
     LibraryOperations,

@@ -1,3 +1,5 @@
+import { resolve } from 'node:path';
+import { HarnessError } from '@harness/contracts';
 import { InvalidArgumentError, type Command } from 'commander';
 
 export interface WriteOptions {
@@ -10,6 +12,12 @@ export function writeCommand(parent: Command, usage: string, description: string
     .command(usage)
     .description(description)
     .option('--request-id <id>', 'any unique text; repeating it returns the first result and does nothing more');
+}
+
+export function folderOf(option = '.'): string {
+  // An unset shell variable must not stand for the working directory.
+  if (option === '') throw new HarnessError('invalid_input', '--folder is empty. Name a folder, or leave it out.');
+  return resolve(option);
 }
 
 export function positiveNumber(text: string): number {

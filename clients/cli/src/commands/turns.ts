@@ -1,12 +1,11 @@
-import { resolve } from 'node:path';
 import type { Client } from '@harness/client';
-import { HarnessError, type AskPolicy, type Session } from '@harness/contracts';
+import type { AskPolicy, Session } from '@harness/contracts';
 import { Option, type Command } from 'commander';
 import { connect } from '../connection/connect.js';
 import { print, wantsJson } from '../output.js';
 import { atTerminal } from '../terminal.js';
 import { isActive, sessionText } from '../text/session.js';
-import { positiveNumber, writeCommand, type WriteOptions } from './options.js';
+import { folderOf, positiveNumber, writeCommand, type WriteOptions } from './options.js';
 
 interface RunOptions extends WriteOptions {
   folder?: string;
@@ -31,12 +30,11 @@ async function follow(command: Command, client: Client, session: Session, after:
 }
 
 async function run(task: string, options: RunOptions, command: Command): Promise<void> {
-  const { folder = '.', agent, model, profile, maxCost, ask, unattended, requestId: request_id } = options;
-  // An unset shell variable must not stand for the working directory.
-  if (folder === '') throw new HarnessError('invalid_input', '--folder is empty. Name a folder, or leave it out.');
+  const { agent, model, profile, maxCost, ask, unattended, requestId: request_id } = options;
+  const folder = folderOf(options.folder);
   const client = connect('work');
   const budget = maxCost === undefined ? undefined : { max_cost_usd: maxCost };
-  const input = { task, folder: resolve(folder), agent, model, profile, budget, ask, unattended, request_id };
+  const input = { task, folder, agent, model, profile, budget, ask, unattended, request_id };
   const session = await client.start_session(input);
   if (options.detach) print(command, session, () => sessionText(session));
   else await follow(command, client, session, 0);

@@ -12,6 +12,7 @@ const HEADINGS: Record<Operation['kind'], string> = {
   delete: 'Delete a file',
   command: 'Run a command',
   connector: 'Call a connector',
+  program: 'Run a program',
   other: 'Use a tool',
   budget: 'Raise a budget',
   apply: 'Apply changes to your folder',

@@ -13,6 +13,7 @@ import { TokensService } from '../access/tokens.service.js';
 import { ApprovalOperations } from './approval.operations.js';
 import { requestKey, type Call } from './commands.service.js';
 import { ConnectorOperations } from './connector.operations.js';
+import { ExecOperation } from './exec.operation.js';
 import { ImportOperation } from './import.operation.js';
 import { InspectOperation } from './inspect.operation.js';
 import { LibraryOperations } from './library.operations.js';
@@ -56,6 +57,7 @@ export class OperationsService {
     spend: SpendOperation,
     records: InspectOperation,
     imports: ImportOperation,
+    programs: ExecOperation,
     connectors: ConnectorOperations,
     library: LibraryOperations,
     tokens: TokensService,
@@ -67,6 +69,7 @@ export class OperationsService {
     };
     this.handlers = {
       start_session: (args, call) => sessions.start(args, call),
+      exec_program: (args, call) => programs.run(args, call),
       list_sessions: ({ all, cursor }) => sessions.queries.list(all, cursor),
       get_session: (args, call) => sessions.get(args, call),
       send_message: (args, call) => sessions.send(args, call),

@@ -1,4 +1,4 @@
-import { HarnessError, type Arguments, type Output, type Session } from '@harness/contracts';
+import { HarnessError, type ArgsOf, type Arguments, type Output, type Session } from '@harness/contracts';
 import { EventStore } from '@harness/event-store';
 import type { Settings } from '@harness/platform';
 import {
@@ -39,7 +39,7 @@ export class SessionOperations {
     this.queries = new SessionQueries(store.database, (id) => `${hostUrl(settings)}/#approval=${id}`);
   }
 
-  async start(args: Omit<Arguments<'start_session'>, 'request_id'>, call: Call, wait_seconds = 0): Promise<Session> {
+  async start(args: ArgsOf<'session.start'>, call: Call, wait_seconds = 0): Promise<Session> {
     const { session, turn } = await this.commands.send('session.start', args, call);
     return { ...(await this.whenAtRest({ id: session, root: session }, wait_seconds, DEFAULT_LINES, call)), turn };
   }

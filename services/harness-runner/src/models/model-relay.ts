@@ -1,5 +1,12 @@
 import { once } from 'node:events';
-import { createServer, request, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import {
+  createServer,
+  request,
+  type IncomingHttpHeaders,
+  type IncomingMessage,
+  type Server,
+  type ServerResponse,
+} from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import { failureOf, HarnessError, proxyHeaders, type BudgetOperation, type ProxyRefusal } from '@harness/contracts';
 import { errorFor, MAX_REQUEST_BYTES, routeOf } from '@harness/model-wire';
@@ -16,6 +23,13 @@ export interface Spender {
   /** Asks the user to raise a limit. Rejects unless they do. */
   askForMore(shortfall: BudgetOperation): Promise<void>;
   refused(refusal: ProxyRefusal): void;
+}
+
+interface ModelRequest {
+  url: string;
+  headers: IncomingHttpHeaders;
+  body: Buffer;
+  signal: AbortSignal;
 }
 
 /**
@@ -40,10 +54,36 @@ export class ModelRelay {
     });
   }
 
+  /** Sends one request of the current turn, and hands the proxy's reply to `read`. */
+  async forward(
+    sent: ModelRequest,
+    read: (reply: IncomingMessage) => Promise<void>,
+    spender = this.requireSpender(),
+  ): Promise<void> {
+    await spender.spend(async () => {
+      for (;;) {
+        const reply = await this.post(sent);
+        const header = reply.headers[proxyHeaders.refusal];
+        const refusal: ProxyRefusal | undefined = header ? JSON.parse(decodeURIComponent(String(header))) : undefined;
+        if (!refusal?.shortfall) {
+          if (refusal) spender.refused(refusal);
+          return read(reply);
+        }
+        reply.resume();
+        await spender.askForMore(refusal.shortfall);
+      }
+    });
+  }
+
+  private requireSpender(): Spender {
+    const spender = this.spender();
+    if (spender) return spender;
+    throw new HarnessError('wrong_state', 'The model can be reached only during a turn.');
+  }
+
   private async serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const { url } = routeOf(incoming.method, incoming.url ?? '');
-    const spender = this.spender();
-    if (!spender) throw new HarnessError('wrong_state', 'The model can be reached only during a turn.');
+    const spender = this.requireSpender();
     if (this.underWay > MAX_REQUESTS_AT_ONCE) throw new HarnessError('queue_full', 'Too many model requests at once.');
 
     const gone = new AbortController();
@@ -53,24 +93,16 @@ export class ModelRelay {
       throw new HarnessError('too_large', `A request can have at most ${limit} bytes.`);
     });
 
-    await spender.spend(async () => {
-      for (;;) {
-        const reply = await this.post(url, incoming, body, gone.signal);
-        const { [proxyHeaders.refusal]: header, connection: _own, 'keep-alive': _too, ...headers } = reply.headers;
-        const refusal: ProxyRefusal | undefined = header ? JSON.parse(decodeURIComponent(String(header))) : undefined;
-        if (!refusal?.shortfall) {
-          if (refusal) spender.refused(refusal);
-          return pipeline(reply, response.writeHead(reply.statusCode ?? 502, headers));
-        }
-        reply.resume();
-        await spender.askForMore(refusal.shortfall);
-      }
-    });
+    const passOn = (reply: IncomingMessage): Promise<void> => {
+      const { [proxyHeaders.refusal]: _refusal, connection: _own, 'keep-alive': _too, ...headers } = reply.headers;
+      return pipeline(reply, response.writeHead(reply.statusCode ?? 502, headers));
+    };
+    await this.forward({ url, headers: incoming.headers, body, signal: gone.signal }, passOn, spender);
   }
 
-  private post(path: string, incoming: IncomingMessage, body: Buffer, signal: AbortSignal): Promise<IncomingMessage> {
+  private post({ url: path, headers: given, body, signal }: ModelRequest): Promise<IncomingMessage> {
     const headers = {
-      ...Object.fromEntries(Object.entries(incoming.headers).filter(([name]) => name.startsWith('anthropic-'))),
+      ...Object.fromEntries(Object.entries(given).filter(([name]) => name.startsWith('anthropic-'))),
       'content-type': 'application/json',
       authorization: `Bearer ${this.proxy.password}`,
       [proxyHeaders.run]: this.claim.run,

@@ -2,7 +2,7 @@ import { Args, OnQuery } from '@harness/bus';
 import type { ArgsOf, ResultOf } from '@harness/contracts';
 import type { Settings } from '@harness/platform';
 import { findProfile } from '@harness/policy';
-import { chooseModel } from '@harness/runtimes';
+import { chooseModel, NATIVE } from '@harness/runtimes';
 import { InjectSettings } from '@harness/service';
 import { Controller } from '@nestjs/common';
 import { DraftsService } from '../proposals/drafts.service.js';
@@ -30,8 +30,9 @@ export class ReadinessController {
   @OnQuery('runner.check_task')
   async checkTask(@Args() task: ArgsOf<'runner.check_task'>): Promise<ResultOf<'runner.check_task'>> {
     const runtime = await this.readiness.admit(task.agent);
-    requireFit(runtime, findProfile(task.profile));
-    const model = chooseModel(runtime, task.model, this.settings.model);
+    if (runtime) requireFit(runtime, findProfile(task.profile));
+    const { model: usual, native_model = usual } = this.settings;
+    const model = chooseModel(runtime ?? NATIVE, task.model, runtime ? usual : native_model);
     return { model, folder: task.folder === undefined ? undefined : await this.drafts.files.check(task.folder) };
   }
 }

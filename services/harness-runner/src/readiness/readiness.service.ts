@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { HarnessError, messageOf, type Readiness } from '@harness/contracts';
 import { periodically, type Log, type Settings } from '@harness/platform';
-import { readinessOf, Registry, VerifiedBundles, type Proof, type Runtime } from '@harness/runtimes';
+import { NATIVE, readinessOf, Registry, VerifiedBundles, type Proof, type Runtime } from '@harness/runtimes';
 import { createExecutor, proveExecutor, type Executor } from '@harness/sandbox';
 import { InjectLog, InjectSettings } from '@harness/service';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
@@ -54,20 +54,20 @@ export class ReadinessService implements OnModuleDestroy {
     if (this.proof.problem) throw new HarnessError('not_ready', this.proof.problem);
   }
 
-  /** For a task that has no session yet. Throws whatever would keep its agent from starting. */
-  async admit(agent: string): Promise<Runtime> {
+  /** For a task that has no session yet. Throws whatever would keep its agent from starting. The native one has no bundle. */
+  async admit(agent: string): Promise<Runtime | undefined> {
     if (!this.proof) await this.inTime(this.prove());
     this.requireProof();
+    if (agent === NATIVE.id) return undefined;
     const runtime = this.registry.find(agent);
     await this.bundles.check(runtime);
     return runtime;
   }
 
   /** For a run, which can wait for the probes for as long as they take. */
-  async runtimeFor(agent: string): Promise<Runtime> {
+  async whenProven(): Promise<void> {
     if (!this.proof) await this.prove();
     this.requireProof();
-    return this.registry.find(agent);
   }
 
   private prove(): Promise<Proof> {

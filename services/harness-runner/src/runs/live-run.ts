@@ -1,12 +1,17 @@
+import type { Server } from 'node:http';
 import { runtimeMount, startAgent, type AgentHost, type HostTools } from '@harness/agents';
 import type { Bus } from '@harness/bus';
+import type { Engine } from '@harness/code-mode';
 import { failureOf, type Failure } from '@harness/contracts';
+import type { DraftLocation } from '@harness/drafts';
+import type { Dispatcher, EventStore } from '@harness/event-store';
 import { newId, requireSetting, type Log, type Settings } from '@harness/platform';
-import { findProfile } from '@harness/policy';
-import type { Run, RunTurn } from '@harness/runs';
-import { chooseModel, wireAlias } from '@harness/runtimes';
-import { SANDBOX_HOME, type Executor, type Sandbox } from '@harness/sandbox';
+import { findProfile, type Rules } from '@harness/policy';
+import { turnInFlight, type Run, type RunTurn } from '@harness/runs';
+import { chooseModel, NATIVE, wireAlias } from '@harness/runtimes';
+import { SANDBOX_HOME, type Executor, type Mount, type Sandbox } from '@harness/sandbox';
 import { ModelRelay } from '../models/model-relay.js';
+import { NativeAgent } from '../native/native-agent.js';
 import type { PersonalService } from '../personal/personal.service.js';
 import type { DraftsService } from '../proposals/drafts.service.js';
 import type { ReadinessService } from '../readiness/readiness.service.js';
@@ -25,6 +30,9 @@ export interface Workshop {
   settings: Settings;
   log: Log;
   bus: Bus;
+  dispatcher: Dispatcher;
+  store: EventStore;
+  engine: Engine;
   executor: Executor;
   drafts: DraftsService;
   personal: PersonalService;
@@ -52,6 +60,10 @@ export class LiveRun {
     this.ended = this.live();
   }
 
+  private get native(): boolean {
+    return this.record.claimed.spec.agent === NATIVE.id;
+  }
+
   follow(run: Run): void {
     this.latest = run;
     if (run.stop || run.epoch !== this.record.claimed.epoch) return this.stop();
@@ -62,6 +74,10 @@ export class LiveRun {
   /** Ends the sandbox at once. Whatever waits on the agent then fails, which brings `live` to its end. */
   stop(): void {
     this.stopping = true;
+    if (this.record.claimed.recovery === 'replay') {
+      this.record.sealed = true;
+      this.turn?.context.agent.cancel();
+    }
     this.wake();
     this.sandbox?.then((sandbox) => sandbox.stop()).catch(() => {});
   }
@@ -76,15 +92,17 @@ export class LiveRun {
       if (!this.stopping) error = failureOf(err, 'agent_failed');
       if (error) log.warn({ err, session, run }, 'a run failed');
     }
+    const orderly = this.stopping;
     this.stopping = true;
     const sandbox = await this.sandbox?.catch(() => undefined);
     await sandbox?.stop();
-    await drafts.salvage(session, this.record.job({ type: 'end', error }));
+    await drafts.salvage(session, this.record.job({ type: 'end', error, orderly }));
   }
 
   private async serve(): Promise<void> {
     const stopped = new Promise<undefined>((resolve) => (this.wake = () => this.stopping && resolve(undefined)));
-    const started = await Promise.race([this.start(), stopped]);
+    const starting = this.workshop.readiness.whenProven().then(() => (this.native ? this.startNative() : this.start()));
+    const started = await Promise.race([starting, stopped]);
     if (!started) return;
     const { agent } = started;
     // An agent that exits between turns ends its run and no more: the next message starts another.
@@ -101,43 +119,32 @@ export class LiveRun {
       else await new Promise<void>((resolve) => (this.wake = resolve));
       served = turn?.id;
     }
+    // The native agent does not wait for its sandbox, so only this tells that it could not start.
+    await this.sandbox;
   }
 
   private async start(): Promise<Started | undefined> {
     const { claimed } = this.record;
-    const { run, epoch, spec, conversation } = claimed;
-    const { settings, bus, executor, drafts, readiness, log } = this.workshop;
-    const runtime = await readiness.runtimeFor(spec.agent);
+    const { run, spec, conversation } = claimed;
+    const { readiness, log } = this.workshop;
+    const runtime = readiness.registry.find(spec.agent);
     const model = chooseModel(runtime, spec.model, spec.model);
     const profile = findProfile(spec.profile);
     requireFit(runtime, profile);
     const host_tools = await this.tools;
     const onProgress = (text: string): void => void this.record.tell({ type: 'progress', text }).catch(() => {});
-    const [draft, directory, rules, personal] = await Promise.all([
-      drafts.open(claimed),
+    const [{ draft, rules, mounts, relay }, directory] = await Promise.all([
+      this.prepare(),
       readiness.bundles.open(runtime, onProgress),
-      bus.query('approval.rules', spec, RULES_PATIENCE_MS),
-      this.workshop.personal.mounts(),
     ]);
-    const relay = new ModelRelay(new URL(requireSetting(settings, 'proxy_url')), { run, epoch }, () => this.turn);
     const served = this.serveTools([...host_tools.values()]);
     const server = await sandboxServer(relay.server, served);
     if (this.stopping) return undefined;
 
-    this.sandbox = executor.start({
-      id: run,
-      mounts: [
-        { source: draft.files, target: draft.mount_at, writable: true },
-        { source: draft.home, target: SANDBOX_HOME, writable: true },
-        ...draft.read_only,
-        ...personal,
-        runtimeMount(directory),
-      ],
-      onConnection: (connection) => server.emit('connection', connection),
-    });
+    const sandbox = await this.startSandbox([...mounts, runtimeMount(directory)], server);
     const agent = await startAgent({
       runtime,
-      sandbox: await this.sandbox,
+      sandbox,
       cwd: draft.cwd,
       model: wireAlias(runtime, model),
       profile,
@@ -147,7 +154,58 @@ export class LiveRun {
       log: log.child({ session: claimed.session, run }),
     });
     await this.record.tell({ type: 'ready' });
-    return { agent, rules, host_tools, draft: new DraftView(await this.sandbox, draft) };
+    return { agent, rules, host_tools, draft: new DraftView(sandbox, draft) };
+  }
+
+  /** Nothing waits for the sandbox but a call that needs it. Nothing in there can reach the model. */
+  private async startNative(): Promise<Started | undefined> {
+    const { record, workshop } = this;
+    const [{ draft, rules, mounts, relay }, tools] = await Promise.all([this.prepare(), this.tools]);
+    if (this.stopping) return undefined;
+
+    const sandbox = this.startSandbox(mounts);
+    const profile = findProfile(record.claimed.spec.profile);
+    const turn = (): Turn => this.turn!;
+    const agent = await NativeAgent.start({
+      record,
+      workshop,
+      sandbox,
+      profile,
+      relay,
+      turn,
+      tools: [...tools.values()],
+    });
+    await record.tell({ type: 'ready' });
+    const view = new DraftView({ spawn: async (command) => (await sandbox).spawn(command) }, draft);
+    return { agent, rules, host_tools: new Map(), draft: view };
+  }
+
+  private async prepare(): Promise<{ draft: DraftLocation; rules: Rules; mounts: Mount[]; relay: ModelRelay }> {
+    const { claimed } = this.record;
+    const { settings, bus, drafts } = this.workshop;
+    const [draft, rules, personal] = await Promise.all([
+      drafts.open(claimed),
+      bus.query('approval.rules', claimed.spec, RULES_PATIENCE_MS),
+      this.workshop.personal.mounts(),
+    ]);
+    const mounts = [
+      { source: draft.files, target: draft.mount_at, writable: true },
+      { source: draft.home, target: SANDBOX_HOME, writable: true },
+      ...draft.read_only,
+      ...personal,
+    ];
+    const relay = new ModelRelay(new URL(requireSetting(settings, 'proxy_url')), claimed, () => this.turn);
+    return { draft, rules, mounts, relay };
+  }
+
+  private startSandbox(mounts: Mount[], server?: Server): Promise<Sandbox> {
+    this.sandbox = this.workshop.executor.start({
+      id: this.record.claimed.run,
+      mounts,
+      onConnection: (connection) => (server ? server.emit('connection', connection) : connection.destroy()),
+    });
+    this.sandbox.catch(() => {});
+    return this.sandbox;
   }
 
   private async serveTurn(assigned: RunTurn, started: Started): Promise<void> {
@@ -156,8 +214,10 @@ export class LiveRun {
     const { session, spec } = record.claimed;
     const { drafts, bus, readiness } = this.workshop;
     // The sandbox sees its bundle as it is now, and not as it was at the start.
-    await readiness.bundles.check(readiness.registry.find(spec.agent));
-    if (!(await record.tell({ type: 'prompt', turn: assigned.id, conversation: agent.conversation }))) return;
+    if (!this.native) await readiness.bundles.check(readiness.registry.find(spec.agent));
+    const replayed = turnInFlight(record.claimed)?.id === assigned.id;
+    if (!replayed && !(await record.tell({ type: 'prompt', turn: assigned.id, conversation: agent.conversation })))
+      return;
 
     const turn = new Turn(assigned.id, {
       ...started,
@@ -171,6 +231,7 @@ export class LiveRun {
     // A cancel may have come while the prompt's intent was being stored.
     const latest = this.latest.turn?.id === assigned.id ? this.latest.turn : assigned;
     const end = await turn.run(latest).finally(() => (this.turn = undefined));
+    if (record.sealed) return;
     await drafts.propose(session, end.outcome !== 'completed', record.job({ type: 'finish', end }));
   }
 

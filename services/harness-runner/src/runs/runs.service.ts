@@ -1,14 +1,17 @@
 import { Bus } from '@harness/bus';
+import { Engine } from '@harness/code-mode';
 import { HarnessError } from '@harness/contracts';
 import { Dispatcher, EventStore, Lease, type Work } from '@harness/event-store';
 import { KeyedMutex, type Log, type Settings } from '@harness/platform';
 import { findProfile } from '@harness/policy';
 import { runRows } from '@harness/read-models';
-import { NO_TERMS, runs, type Run } from '@harness/runs';
-import { toolNames } from '@harness/runtimes';
+import { NO_TERMS, outlivesHolder, runs, type Run, type RunTerms } from '@harness/runs';
+import { NATIVE, toolNames } from '@harness/runtimes';
 import { InjectLog, InjectSettings } from '@harness/service';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { and, eq, ne } from 'drizzle-orm';
+import { progressMark } from '../native/memory.js';
+import { EXECUTE } from '../native/programs.js';
 import { PersonalService } from '../personal/personal.service.js';
 import { DraftsService } from '../proposals/drafts.service.js';
 import { ReadinessService } from '../readiness/readiness.service.js';
@@ -38,7 +41,19 @@ export class RunsService implements OnApplicationBootstrap, OnModuleDestroy {
     @InjectLog() private readonly log: Log,
   ) {
     this.lease = new Lease(store.database, settings.runs.lease_seconds * 1000, log);
-    this.workshop = { settings, log, bus, drafts, personal, readiness, executor: readiness.executor };
+    const { executor } = readiness;
+    this.workshop = {
+      settings,
+      log,
+      bus,
+      dispatcher,
+      store,
+      drafts,
+      personal,
+      readiness,
+      executor,
+      engine: new Engine(),
+    };
   }
 
   async onApplicationBootstrap(): Promise<void> {
@@ -54,6 +69,7 @@ export class RunsService implements OnApplicationBootstrap, OnModuleDestroy {
     const held = [...this.live.values()];
     for (const run of held) run.stop();
     await Promise.allSettled(held.map(({ ended }) => ended));
+    this.workshop.engine.close();
     await this.lease.release();
   }
 
@@ -73,22 +89,36 @@ export class RunsService implements OnApplicationBootstrap, OnModuleDestroy {
     this.attend(id).catch((err: unknown) => this.log.error({ err, run: id }, 'could not settle a run'));
   }
 
+  /** A run whose agent has left the registry, or whose tools cannot be had, is claimed all the same, so that it fails with the reason. */
   private async claim(run: Run): Promise<void> {
-    const { run: id, session, spec } = run;
-    // A run whose agent has left the registry, or whose tools cannot be had, is claimed all the same, so that it fails with the reason.
-    const runtime = this.workshop.readiness.registry.runtimes.find((known) => known.id === spec.agent);
-    const profile = findProfile(spec.profile);
-    const tools = runtime ? this.sources.of(run, runtime, profile) : Promise.resolve(new Map<string, HostTool>());
-    const hosted = await tools.then(
-      (found) => [...found.keys()],
-      () => [],
-    );
-    const terms = runtime ? { tools: [...toolNames(runtime, profile), ...hosted], bounds: runtime.bounds } : NO_TERMS;
+    const tools = this.toolsOf(run);
+    const terms = await tools.then((found) => this.termsOf(run, [...found.keys()])).catch(() => NO_TERMS);
     const claim = { type: 'claim', runner: this.drafts.runner, holder: this.lease.holder, terms } as const;
-    const { state, events } = await this.dispatcher.run(session, (work) => work.decide(runs, id, claim));
-    if (!state || events.length === 0) return;
+    const { state, events } = await this.dispatcher.run(run.session, (work) => work.decide(runs, run.run, claim));
+    if (state && events.length > 0) this.hold(state, tools);
+  }
 
-    const live = new LiveRun(new RunRecord(this.dispatcher, state), this.workshop, tools);
+  private async toolsOf(run: Run): Promise<Map<string, HostTool>> {
+    const { agent } = run.spec;
+    const profile = findProfile(run.spec.profile);
+    if (agent !== NATIVE.id) return this.sources.of(run, this.workshop.readiness.registry.find(agent), profile);
+    const granted = await this.sources.granted({ run, profile, external: false });
+    return new Map(granted.map((tool) => [tool.path, tool]));
+  }
+
+  private termsOf({ spec }: Run, host_tools: string[]): RunTerms {
+    if (spec.exec) return { ...NO_TERMS, recovery: 'replay' };
+    if (spec.agent === NATIVE.id)
+      return { tools: [EXECUTE], bounds: NATIVE.bounds, recovery: 'replay', takes_offers: true };
+    const runtime = this.workshop.readiness.registry.find(spec.agent);
+    return { tools: [...toolNames(runtime, findProfile(spec.profile)), ...host_tools], bounds: runtime.bounds };
+  }
+
+  private hold(run: Run, tools: Promise<Map<string, HostTool>>): void {
+    const { run: id, session } = run;
+    // The run meets this failure in its own time.
+    tools.catch(() => {});
+    const live = new LiveRun(new RunRecord(this.dispatcher, run), this.workshop, tools);
     this.live.set(id, live);
     live.ended.then(
       () => this.live.delete(id),
@@ -100,14 +130,23 @@ export class RunsService implements OnApplicationBootstrap, OnModuleDestroy {
     );
   }
 
-  /** The run is this runner's, but no process holds it. It ends only once its sandbox is confirmed gone. */
-  private async settle({ run: id, session }: Run): Promise<void> {
+  /** The run is this runner's, but no process holds it. It ends or goes on only once its sandbox is confirmed gone. */
+  private async settle(run: Run): Promise<void> {
+    const { run: id, session } = run;
     const expire = (work: Work): Promise<unknown> => work.decide(runs, id, { type: 'expire' });
     try {
       await this.workshop.executor.ensureGone(id);
     } catch (error) {
       await this.dispatcher.run(session, expire);
       throw error;
+    }
+    if (outlivesHolder(run)) {
+      const mark = await progressMark(this.dispatcher, session);
+      const { state } = await this.dispatcher.run(session, async (work) => {
+        await expire(work);
+        return work.decide(runs, id, { type: 'reclaim', holder: this.lease.holder, mark });
+      });
+      if (state?.holder === this.lease.holder) return this.hold(state, this.toolsOf(state));
     }
     await this.drafts.salvage(session, async (work) => {
       await expire(work);

@@ -11,11 +11,12 @@ import {
   type ToolCallItem,
   type ToolOperation,
 } from '@harness/contracts';
+import { newId } from '@harness/platform';
 import { digestOf, judge, type Facts, type Rules } from '@harness/policy';
-import type { RunTurn, TurnEnd } from '@harness/runs';
+import type { Offer, RunTurn, TurnEnd } from '@harness/runs';
 import type { Spender } from '../models/model-relay.js';
 import type { DraftView } from '../tools/draft-view.js';
-import type { HostTool } from '../tools/host-tool.js';
+import type { CallContext, HostTool } from '../tools/host-tool.js';
 import { runTool } from '../tools/run-tool.js';
 import { ChildWaits } from './child-waits.js';
 import type { JournalEvent } from './journal.aggregate.js';
@@ -42,7 +43,7 @@ export interface TurnContext {
 
 /** One turn as its runner sees it: what the agent reports, what it may do, and when it must stop. */
 export class Turn implements AgentHost, Spender {
-  private readonly questions: Questions;
+  readonly questions: Questions;
   private readonly waits: ChildWaits;
   private readonly over = new AbortController();
   private readonly approvalOf = new Map<string, string>();
@@ -54,12 +55,14 @@ export class Turn implements AgentHost, Spender {
   private paused?: Promise<void>;
   private timer?: NodeJS.Timeout;
   private time_left_ms?: number;
+  private offers: Offer[] = [];
+  private readonly taken = new Set<string>();
 
   constructor(
     readonly id: string,
-    private readonly context: TurnContext,
+    readonly context: TurnContext,
   ) {
-    this.questions = new Questions(context.record);
+    this.questions = new Questions(context.record, id);
     this.waits = new ChildWaits(context.record);
   }
 
@@ -68,8 +71,11 @@ export class Turn implements AgentHost, Spender {
     try {
       const result = this.context.agent.prompt(turn.text);
       this.follow(turn);
-      const { outcome, answer, error } = await result;
+      const shortfall = this.questions.inheritedShortfall;
+      if (shortfall) this.askForMore(shortfall).catch(() => {});
+      const { outcome, answer, error, failure } = await result;
       if (this.failure) return { outcome: 'failed', error: this.failure };
+      if (failure) return { outcome, answer, error: failure };
       if (outcome !== 'failed') return { outcome, answer: answer || undefined };
       return { outcome, error: this.lastRefusal ?? { code: 'agent_failed', message: error ?? 'The agent gave up.' } };
     } finally {
@@ -84,6 +90,14 @@ export class Turn implements AgentHost, Spender {
     if (turn.time_left_ms !== this.time_left_ms) this.startClock(turn.time_left_ms);
     this.questions.follow(turn);
     this.waits.follow(turn);
+    this.offers = turn.offers;
+  }
+
+  /** The messages that have arrived during the turn, each once. */
+  takeOffers(): Offer[] {
+    const fresh = this.offers.filter(({ turn, taken }) => !taken && !this.taken.has(turn));
+    for (const { turn } of fresh) this.taken.add(turn);
+    return fresh;
   }
 
   delta(delta: Omit<Delta, 'turn' | 'lane'>): void {
@@ -111,12 +125,7 @@ export class Turn implements AgentHost, Spender {
   async callTool(tool: HostTool, input: unknown, caller: AbortSignal): Promise<ToolResult> {
     const signal = AbortSignal.any([caller, this.over.signal]);
     if (signal.aborted) return { ok: false, text: TURN_OVER };
-    const result = runTool(tool, input, {
-      signal,
-      run: this.context.record.claimed,
-      turn: this.id,
-      waitFor: (sessions, until) => this.waits.waitFor(sessions, until),
-      draft: this.context.draft,
+    const result = runTool(tool, input, this.callContext(newId(), signal), {
       itemStarted: (item) => this.recordStart(item),
       itemCompleted: (item) => this.recordEnd(item),
       decide: async (call, facts) => {
@@ -127,6 +136,12 @@ export class Turn implements AgentHost, Spender {
     this.context.agent.excuse(result);
     this.hostCalls.add(result);
     return result.finally(() => this.hostCalls.delete(result));
+  }
+
+  callContext(idempotency_key: string, signal: AbortSignal): CallContext {
+    const { record, draft } = this.context;
+    const waitFor: CallContext['waitFor'] = (sessions, until) => this.waits.waitFor(sessions, until);
+    return { idempotency_key, signal, run: record.claimed, turn: this.id, draft, waitFor };
   }
 
   spend(send: () => Promise<void>): Promise<void> {
@@ -154,19 +169,30 @@ export class Turn implements AgentHost, Spender {
     return this.context.host_tools.has(tool);
   }
 
-  private recordStart(item: ToolCallItem): void {
+  recordStart(item: ToolCallItem): void {
     this.write({ type: 'item.started', data: { turn: this.id, item } });
   }
 
-  private recordEnd(item: Item): void {
-    this.write({ type: 'item.completed', data: { turn: this.id, item } });
+  completionOf(item: Item): JournalEvent[] {
+    const completed = { type: 'item.completed', data: { turn: this.id, item } } as const;
     const approval = this.approvalOf.get(item.id);
-    if (approval && item.kind === 'tool_call')
-      this.write({ type: 'approval.returned', data: { approval, status: item.status } });
+    if (!approval || item.kind !== 'tool_call') return [completed];
+    return [completed, { type: 'approval.returned', data: { approval, status: item.status } }];
   }
 
-  private async decide({ item, operation }: Call, facts: Partial<Facts>, signal: AbortSignal): Promise<Verdict> {
+  private recordEnd(item: Item): void {
+    for (const event of this.completionOf(item)) this.write(event);
+  }
+
+  /** `replayed` is for a call whose item has the same id after a restart. `onWait` hears that a person is needed. */
+  async decide(
+    { item, operation }: Call,
+    facts: Partial<Facts>,
+    signal: AbortSignal,
+    replayed?: { onWait?(): void },
+  ): Promise<Verdict> {
     const { rules, record } = this.context;
+    if (this.paused) replayed?.onWait?.();
     await this.paused;
     // A patch that deletes one file may edit others.
     const gone = operation.paths.filter(
@@ -181,7 +207,9 @@ export class Turn implements AgentHost, Spender {
     if (verdict.verdict === 'allow') return { allowed: true };
     if (verdict.verdict === 'refuse') return { allowed: false, reason: verdict.reason };
 
-    const { approval, approved, reason } = await this.questions.ask({ reason: verdict.reason, operation }, signal);
+    replayed?.onWait?.();
+    const question = { reason: verdict.reason, operation, call: replayed && item };
+    const { approval, approved, reason } = await this.questions.ask(question, signal);
     if (!approved) return { allowed: false, reason: reason ? `The user refused: ${reason}` : 'The user refused.' };
     this.approvalOf.set(item, approval);
     return { allowed: true };

@@ -3,6 +3,7 @@ import { text } from 'node:stream/consumers';
 import { HarnessError } from '@harness/contracts';
 import type { Sandbox } from '@harness/sandbox';
 import readBody from 'raw-body';
+import { runCommand, type CommandRequest, type CommandResult } from './run-command.js';
 
 export const MAX_FILE_BYTES = 4 * 2 ** 20;
 const TIMEOUT_SECONDS = '30';
@@ -19,7 +20,7 @@ export interface Packed {
  */
 export class DraftView {
   constructor(
-    private readonly sandbox: Sandbox,
+    private readonly sandbox: Pick<Sandbox, 'spawn'>,
     private readonly place: { mount_at: string; cwd: string },
   ) {}
 
@@ -92,6 +93,10 @@ export class DraftView {
       xargs -0r grep -EHIns -e "$1" -- | head -n "$2" | cut -c 1-500`;
     const found = await this.run(script, [pattern, String(max_lines)], paths.join('\0'));
     return found.toString().split('\n').slice(0, -1);
+  }
+
+  runCommand(request: CommandRequest): Promise<CommandResult> {
+    return runCommand(this.sandbox, this.cwd, request);
   }
 
   private async run(script: string, args: string[], input: string | Buffer = ''): Promise<Buffer> {

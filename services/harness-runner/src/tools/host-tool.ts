@@ -45,12 +45,12 @@ interface Traits<Input, Result> {
    * and an `idempotent` one must then use its idempotency key to have no second effect.
    */
   effect: 'read_only' | 'idempotent' | 'once';
-  /** Its calls only wait, perhaps for hours. A program is suspended meanwhile, and holds no worker. */
+  /** Its calls only wait, perhaps for hours. A program is suspended meanwhile, and holds no worker. It cannot be `once`. */
   waits?: boolean;
   /** A result as an external agent and the timeline show it. Default: a string as it is, anything else as JSON. */
   text?(result: Result, input: Input): string;
   /** Undoes a call that succeeded, or throws to say why it cannot. */
-  inverse?(call: { input: Input; result: Result; undo: unknown }, context: CallContext): Promise<void>;
+  inverse?: (call: { input: Input; result: Result; undo: unknown }, context: CallContext) => Promise<void>;
 }
 
 /** A tool that the host itself runs, for programs and external agents alike. What it throws is shown to the model. */

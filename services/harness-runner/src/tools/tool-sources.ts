@@ -4,6 +4,7 @@ import type { Runtime } from '@harness/runtimes';
 import { Global, Injectable, Module } from '@nestjs/common';
 import { fileTools } from './file-tools.js';
 import type { HostTool } from './host-tool.js';
+import { shellTool } from './shell-tool.js';
 
 export interface ToolUser {
   run: Run;
@@ -22,6 +23,7 @@ export interface ToolSource {
 export class ToolSources {
   private readonly sources: ToolSource[] = [
     { toolsFor: ({ external, profile }) => (!external || profile.host_files ? fileTools : []) },
+    { toolsFor: ({ external }) => (external ? [] : [shellTool]) },
   ];
 
   add(source: ToolSource): void {
@@ -31,10 +33,13 @@ export class ToolSources {
   /** Those that the profile grants, by the names under which this runtime shows them to the model. */
   async of(run: Run, { host_tools }: Runtime, profile: Profile): Promise<Map<string, HostTool>> {
     if (!host_tools) return new Map();
-    const user = { run, profile, external: true };
-    const tools = (await Promise.all(this.sources.map(async (source) => source.toolsFor(user)))).flat();
-    const granted = tools.filter(({ kind }) => profile.tools.includes(kind));
+    const granted = await this.granted({ run, profile, external: true });
     return new Map(granted.map((tool) => [host_tools.prefix + tool.name, tool]));
+  }
+
+  async granted(user: ToolUser): Promise<HostTool[]> {
+    const tools = await Promise.all(this.sources.map(async (source) => source.toolsFor(user)));
+    return tools.flat().filter(({ kind }) => user.profile.tools.includes(kind));
   }
 }
 

@@ -1,0 +1,228 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gate } from '../support/eventually.js';
+import { TestHost } from '../support/host.js';
+import { exec, finished, pendingOf, program } from '../support/native.js';
+import { steps } from '../support/scripted-model/index.js';
+import { eventsOf, followUp, runTask, untilEvent } from '../support/sessions.js';
+
+let host: TestHost;
+beforeAll(async () => {
+  const config = '[models."anthropic/claude-haiku-4-5"]\ncontext_tokens = 20000\n';
+  host = await TestHost.start({ HARNESS_NATIVE_MODEL: 'anthropic/claude-haiku-4-5' }, { config });
+});
+afterAll(() => host.stop());
+
+const agent = 'native';
+const resultsOf = (task: string) => host.requestsFor(task).at(-1)!.results;
+const itemsOf = async (session: string) =>
+  (await eventsOf(host.api, session, 'item.completed')).map(({ item }) => item);
+const send = async (session: string, code: string) => JSON.parse((await followUp(host.api, session, code)).answer!);
+
+test('the agent writes programs, keeps their variables, and proposes what they changed', async () => {
+  const folder = host.repository({ 'a.txt': 'one\n', 'AGENTS.md': 'Count in English.\n' });
+  const task = host.prompt(
+    { text: 'Looking.', ...program('const text: string = await files.read("a.txt"); return text.length;') },
+    program('await files.write("b.txt", text + "two\\n"); return (await shell.run("wc -l < b.txt")).stdout;'),
+    program('const n = 1;\nmissing(n);'),
+    { text: ['Two ', 'lines.'] },
+  );
+  const done = await runTask(host.api, { task, folder, agent });
+  expect(done).toMatchObject({ status: 'idle', answer: 'Two lines.', model: 'anthropic/claude-haiku-4-5' });
+  expect(done).toMatchObject({ spend: { model_calls: 4 }, proposal: { files: [{ path: 'b.txt', change: 'added' }] } });
+  expect(resultsOf(task)).toEqual([
+    { text: '4', is_error: false },
+    { text: '2', is_error: false },
+    { text: expect.stringMatching(/missing[^]*line 2|line 2[^]*missing/i), is_error: true },
+  ]);
+  expect((await itemsOf(done.session)).map((item) => item.operation?.kind ?? item.text).join()).toBe(
+    'Looking.,read,program,edit,command,program,program,Two lines.',
+  );
+  const { body, tools } = host.requestsFor(task).at(-1)!;
+  expect(tools).toEqual(['execute']);
+  expect(body.stream).toBe(true);
+  expect(body.system).toMatchObject([{ text: expect.stringContaining('Count in English.'), cache_control: {} }]);
+  expect(body.messages.at(-1).content.at(-1).cache_control).toEqual({ type: 'ephemeral' });
+
+  const next = host.prompt(program('return text;'));
+  await host.api.stop_session({ session: done.session });
+  await followUp(host.api, done.session, next);
+  expect(host.requestsFor(next).at(-1)).toMatchObject({ prompts: [task, next], results: [{ text: 'one' }] });
+  await host.api.apply_proposal({ session: done.session });
+  expect(readFileSync(join(folder, 'b.txt'), 'utf8')).toBe('one\ntwo\n');
+});
+
+test('it works with another provider, tries a cut stream again, and pauses for more budget', async () => {
+  const replies = [{ text: ['a', 'b', 'c'], cut: 'eof' as const }, program('return 6 * 7;'), { text: 'It is 42.' }];
+  const task = host.prompt(() => replies.shift()!);
+  const { session } = await runTask(host.api, { task, agent, model: 'openai/gpt-5.5', budget: { max_model_calls: 2 } });
+  const [approval] = await pendingOf(host, session);
+  expect(approval).toMatchObject({ kind: 'budget' });
+  await host.api.approve({ approval: approval!.id });
+  expect(await finished(host, session)).toMatchObject({ status: 'idle', answer: 'It is 42.' });
+  expect(host.requestsFor(task).at(-1)).toMatchObject({ format: 'responses', results: [{ text: '42' }] });
+});
+
+test('a message that arrives during a turn is taken at the next model call, and ends with that turn', async () => {
+  const reply = gate();
+  const task = host.prompt({ ...program('return 1;'), pause: reply.opened });
+  const extra = host.prompt({ text: 'Did both.' });
+  const first = await host.api.start_session({ task, agent });
+  await untilEvent(host.api, first.session, 'run.prompted');
+  const following = host.json('send', first.session, extra, '--wait');
+  await untilEvent(host.api, first.session, 'run.message_offered');
+  reply.open();
+  const second = await following;
+  expect(second).toMatchObject({ status: 'idle', answer: 'Did both.' });
+  expect(await eventsOf(host.api, first.session, 'turn.ended')).toEqual(
+    [second.turn, first.turn].map((turn) => ({ turn, outcome: 'completed', answer: 'Did both.' })),
+  );
+  expect(host.requestsFor(extra).map(({ prompts }) => prompts)).toEqual([[task, extra]]);
+});
+
+test.each([
+  ['nears the window', { ...program('return "second";'), usage: { input: 15_000 } }],
+  ['is refused as too long', { status: 400, message: 'prompt is too long: 30000 tokens > 20000 maximum' }],
+])('a conversation that %s is summarized, and its variables stay', async (_, second) => {
+  const replies = [program('const kept = 7; return "first";'), second, program('return kept;'), { text: 'Over.' }];
+  const task = host.prompt(() => replies.shift()!);
+  const done = await runTask(host.api, { task, agent });
+  expect(done).toMatchObject({ status: 'idle', answer: 'Over.' });
+  const summarized = host.model.requests.find(({ side, prompt }) => side && prompt.includes(task));
+  expect(summarized?.prompt).toContain('const kept = 7');
+  const { body, results } = host.requestsFor(task).at(-1)!;
+  expect(body.messages[0].content[0].text).toMatch(/Scripted session[^]*Variables: kept/);
+  expect(body.messages).toHaveLength(5);
+  expect(results.at(-1)?.text).toBe('7');
+});
+
+test('a long message reaches programs whole, and the model only in part', async () => {
+  const task = `${'word '.repeat(15_000)}end`;
+  const { session } = await runTask(host.api, { task, agent });
+  expect(JSON.stringify(host.model.requests.at(-1)!.body.messages).length).toBeLessThan(10_000);
+  const next = host.prompt(program('return context.message_1.length;'));
+  await followUp(host.api, session, next);
+  expect(resultsOf(next)).toEqual([{ text: String(task.length), is_error: false }]);
+});
+
+test('a cancel kills the command, and the next turn hears that its outcome is unknown', async () => {
+  const task = host.prompt(program('await shell.run("sleep 987"); await files.write("after.txt", "x");'));
+  const { session } = await host.api.start_session({ task, agent });
+  await untilEvent(host.api, session, 'item.judged', 2);
+  expect(await host.api.cancel_turn({ session })).toMatchObject({ status: 'idle' });
+  const check = 'return [(await shell.run("grep -l 98[7] /proc/*/cmdline")).stdout, await files.list()];';
+  const next = host.prompt(program(check));
+  await followUp(host.api, session, next);
+  expect(resultsOf(next)).toEqual([{ text: '["",[]]', is_error: false }]);
+  expect(host.requestsFor(next)[0]!.body.messages[2].content[0].content).toContain('cancelled');
+});
+
+test('a profile narrows the API, and the programs policy asks about each program', async () => {
+  const task = host.prompt(
+    steps(program('return typeof shell;'), program('await files.write("a", "b");'), program('1')),
+  );
+  const { session } = await runTask(host.api, { task, agent, profile: 'reviewer', ask: 'programs' });
+  for (const [code, approved] of [
+    ['typeof shell', true],
+    ['files.write', true],
+    ['1', false],
+  ] as const) {
+    const [approval] = await pendingOf(host, session);
+    expect(approval).toMatchObject({ kind: 'program', operation: { command: expect.stringContaining(code) } });
+    await (approved ? host.api.approve({ approval: approval!.id }) : host.api.deny({ approval: approval!.id }));
+  }
+  expect(await finished(host, session)).toMatchObject({ status: 'idle' });
+  expect(resultsOf(task)).toEqual([
+    { text: 'undefined', is_error: false },
+    { text: expect.stringContaining('files.write'), is_error: true },
+    { text: 'The user refused.', is_error: true },
+  ]);
+  expect(host.requestsFor(task)[0]!.body.tools[0].description).not.toMatch(/shell|write\(/);
+});
+
+test('harness exec runs a file with no model, and exits as the program did', async () => {
+  const folder = host.repository({ 'n.txt': '20' });
+  const file = join(host.scratch, 'program.ts');
+  const requests = host.model.requests.length;
+  writeFileSync(file, 'console.log("hi"); return { n: Number(await files.read("n.txt")) + 1 };');
+  expect(await host.json('exec', file, '--folder', folder)).toEqual({
+    session: expect.any(String),
+    status: 'idle',
+    result: { n: 21 },
+    logs: ['hi'],
+  });
+  const failed = await host.cli(['exec', '-'], {
+    cwd: folder,
+    input: 'console.log("so far");\nthrow new Error("no");',
+  });
+  expect(failed).toMatchObject({ code: 7, stdout: expect.stringMatching(/^so far\n[^]*Error: no/) });
+  await expect(host.json('exec', 'missing.ts')).rejects.toMatchObject({ code: 'invalid_input' });
+  expect(host.model.requests).toHaveLength(requests);
+});
+
+test('a command returns when it exits or times out, whatever it leaves running or prints', async () => {
+  const { result } = await exec(
+    host,
+    `const [server, slow, loud, piped] = await Promise.all([
+      shell.run("sleep 100 & echo up; echo oh >&2; exit 3"),
+      shell.run("echo begun; sleep 100", { timeout_seconds: 0.5 }),
+      shell.run("seq 1 500000"),
+      shell.run("rev", { stdin: "abc" }),
+    ]);
+    return [server, slow, loud.truncated, loud.stdout.slice(0, 2) + loud.stdout.slice(-7), piped.stdout];`,
+  );
+  expect(result).toEqual([
+    { exit_code: 3, stdout: 'up\n', stderr: 'oh\n' },
+    { exit_code: 137, stdout: 'begun\n', stderr: '', timed_out: true },
+    true,
+    '1\n500000\n',
+    'cba',
+  ]);
+});
+
+test('a refusal can be caught, bad arguments ask nobody, and a program that ends voids its approvals', async () => {
+  const folder = host.repository({ 'a.txt': 'a', 'b.txt': 'b' });
+  const { session } = await exec(
+    host,
+    `const codeOf = (call) => call.catch((error) => error.code + ": " + error.message);
+    const codes = [await codeOf(files.remove(7)), await codeOf(files.remove("a.txt"))];
+    return Promise.race([files.remove("b.txt"), new Promise((done) => setTimeout(done, 200, codes))]);`,
+    { folder },
+  );
+  await host.api.deny({ approval: (await pendingOf(host, session))[0]!.id, reason: 'Keep it.' });
+  const { answer, proposal } = await finished(host, session);
+  expect(JSON.parse(answer!).result).toEqual([
+    expect.stringMatching(/^invalid_input/),
+    'refused: The user refused: Keep it.',
+  ]);
+  expect(proposal).toBeUndefined();
+  await pendingOf(host, session, 0);
+});
+
+test('a rollback undoes calls newest first, and reports each', async () => {
+  const { session } = await exec(
+    host,
+    'await shell.run("echo a > a; echo c > c; printf \'\\\\377\' > b; chmod +x b");',
+  );
+  await send(
+    session,
+    `await files.edit("a", "a", "a2"); await files.write("a", "a3"); await files.remove("b");
+    await files.write("new", "n"); await files.write("c", "c2"); await shell.run("echo mine > c");`,
+  );
+  const { result } = await send(
+    session,
+    `const results = await programs.rollback();
+    return [results.map((r) => r.path + " " + r.status), (await shell.run("ls; cat a c; test -x b && od -An -b b")).stdout];`,
+  );
+  expect(result).toEqual([
+    [
+      'shell.run no_inverse',
+      'files.write failed',
+      'files.write undone',
+      'files.remove undone',
+      'files.write undone',
+      'files.edit undone',
+    ],
+    'a\nb\nc\na\nmine\n 377\n',
+  ]);
+});
