@@ -18,6 +18,11 @@ export function longCommand(): { command: string; isRunning(): boolean } {
   };
 }
 
+/** A process that has ended and that nobody has reaped has no command line. */
+export function isGone(pid: number): boolean {
+  return procFile(pid, 'cmdline') === '';
+}
+
 /** The environment of a process that a test's host started. */
 export function variablesOf(pid: number): Record<string, string> {
   const pairs = procFile(pid, 'environ').split('\0').filter(Boolean);

@@ -8,6 +8,7 @@ import { registerExecCommand } from './commands/exec.js';
 import { registerImportCommand } from './commands/import.js';
 import { registerInboxCommands } from './commands/inbox.js';
 import { registerLibraryCommands } from './commands/library.js';
+import { registerMcpCommand } from './commands/mcp.js';
 import { registerProposalCommands } from './commands/proposal.js';
 import { registerRecoveryCommands } from './commands/recovery.js';
 import { registerSessionCommands } from './commands/sessions.js';
@@ -39,6 +40,7 @@ registerAccessCommands(program);
 registerImportCommand(program);
 registerConnectorCommands(program);
 registerLibraryCommands(program);
+registerMcpCommand(program);
 registerAdminCommands(program);
 
 /** The command line as far as it was understood, such as `harness inbox approve`. */

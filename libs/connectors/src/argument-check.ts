@@ -1,18 +1,26 @@
 import { createContext, Script } from 'node:vm';
-import { Ajv2020, type ErrorObject } from 'ajv/dist/2020.js';
+import { Ajv2020, type ErrorObject, type FuncKeywordDefinition } from 'ajv/dist/2020.js';
 import type { Schema } from './definition.js';
+import { PATTERN } from './schema-importer.js';
 
 const CHECK_MS = 1000;
 const MAX_PROBLEMS = 5;
 
-/** A pattern in another language's syntax is left for the service to check. */
-function compilePattern(pattern: string): RegExp {
-  try {
-    return new RegExp(pattern, 'u');
-  } catch {
-    return /(?:)/;
-  }
-}
+const patternRule: FuncKeywordDefinition = {
+  keyword: PATTERN,
+  type: 'string',
+  errors: false,
+  error: { message: ({ schema }) => `must match ${schema}` },
+  compile(pattern: string) {
+    try {
+      const expression = new RegExp(pattern, 'u');
+      return (text: string) => expression.test(text);
+    } catch {
+      // A pattern in another language's syntax is left for the service to check.
+      return () => true;
+    }
+  },
+};
 
 /** A schema's pattern may backtrack without end. Only a script's time limit can interrupt that. */
 const timed = { script: new Script('job()'), context: createContext() };
@@ -29,10 +37,10 @@ export function argumentCheck(schema: Schema): (input: unknown) => string | unde
     strict: false,
     meta: false,
     validateSchema: false,
-    validateFormats: false,
     ownProperties: true,
     inlineRefs: false,
-    code: { optimize: false, regExp: Object.assign(compilePattern, { code: 'compilePattern' }) },
+    keywords: [patternRule],
+    code: { optimize: false },
   }).compile(schema);
   return (input) => {
     timed.context.job = () => validate(input);

@@ -1,14 +1,15 @@
-import { fieldsOf, itemsOf, type Schema } from './definition.js';
+import { descriptionOf, fieldsOf, itemsOf, type Schema } from './definition.js';
 import { Names } from './names.js';
 import { lookUp } from './references.js';
 
 const MAX_DEPTH = 64;
+/** Under its own name, a pattern would be run by every reader of the schema, and with no time limit. */
+export const PATTERN = 'x-pattern';
 export const SHARED_PREFIX = '#/$defs/';
 const TYPES: unknown[] = ['null', 'boolean', 'object', 'array', 'number', 'integer', 'string'];
 
 /** The keywords that are kept as they are, by the type that their value must have. */
 const PLAIN: Record<string, string[]> = {
-  string: ['description', 'format', 'pattern'],
   boolean: ['uniqueItems', 'deprecated', 'readOnly', 'writeOnly'],
   number: [
     'minimum',
@@ -74,6 +75,13 @@ function valueRules(source: Schema): Schema {
   for (const [type, keywords] of Object.entries(PLAIN))
     for (const keyword of keywords) if (typeof source[keyword] === type) rules[keyword] = source[keyword];
   for (const keyword of ['const', 'default']) if (keyword in source) rules[keyword] = source[keyword];
+  const { format, pattern } = source;
+  if (typeof pattern === 'string') rules[PATTERN] = pattern;
+  const description = descriptionOf(
+    source.description,
+    types.includes('string') && typeof format === 'string' && `Format: ${format}`,
+  );
+  if (description) rules.description = description;
   if (itemsOf(source.enum).length > 0) rules.enum = source.enum;
   if (source.exclusiveMinimum === true && 'minimum' in rules) rules.exclusiveMinimum = rules.minimum;
   if (source.exclusiveMaximum === true && 'maximum' in rules) rules.exclusiveMaximum = rules.maximum;

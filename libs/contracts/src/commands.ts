@@ -88,6 +88,7 @@ export interface Queries {
     Output<'add_connector'>
   >;
   'runner.remove_connector': Exchange<{ name: string; request: RequestKey }, Output<'remove_connector'>>;
+  'runner.search_connectors': Exchange<{ query: string }, Output<'search_connectors'>>;
   'runner.list_connectors': Exchange<object, Output<'list_connectors'>>;
   'approval.rules': Exchange<
     { profile: string; unattended: boolean; ask?: AskPolicy },

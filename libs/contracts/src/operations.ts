@@ -188,6 +188,10 @@ export const operations = {
     output: connectorSummary,
   },
   list_connectors: { input: z.strictObject({}), output: z.object({ connectors: z.array(connectorSummary) }) },
+  search_connectors: {
+    input: z.strictObject({ query: z.string().max(500).default('') }),
+    output: z.object({ text: z.string() }),
+  },
   remove_connector: { input: z.strictObject({ name, ...write }), output: connectorSummary },
   list_library: {
     input: z.strictObject({

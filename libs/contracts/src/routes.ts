@@ -39,6 +39,7 @@ export const routes = {
   import_personal: { method: 'PUT', path: '/personal/:source', role: 'owner', max_body_bytes: 32e6 },
   add_connector: { method: 'PUT', path: '/connectors/:name', role: 'owner', max_body_bytes: 48e6 },
   list_connectors: { method: 'GET', path: '/connectors', role: 'client' },
+  search_connectors: { method: 'GET', path: '/connector-methods', role: 'client' },
   remove_connector: { method: 'DELETE', path: '/connectors/:name', role: 'owner' },
   list_library: { method: 'GET', path: '/library', role: 'client' },
   forget_library_entry: { method: 'DELETE', path: '/library/:name', role: 'owner' },

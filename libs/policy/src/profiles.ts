@@ -37,6 +37,11 @@ const BUILT_IN: Profile[] = [
     tools: ['read', 'edit', 'delete'],
     host_files: true,
   },
+  {
+    name: 'connectors',
+    instructions: "Do the task through the user's connectors. You cannot read files or run commands.",
+    tools: ['connector'],
+  },
 ];
 
 /** Throws `unknown_profile`. */

@@ -29,6 +29,18 @@ test.each([
 });
 
 test.each([
+  [{}, true, true, 'allow'],
+  [{ host: 'programs' }, true, true, 'allow'],
+  [{}, false, true, 'ask'],
+  [{}, true, false, 'ask'],
+  [{ unattended: true }, false, true, 'refuse'],
+  [{ profile: findProfile('reviewer') }, true, true, 'refuse'],
+])('a connector call under %j, read-only %s, made by the host %s: %s', (options, read_only, host_tool, verdict) => {
+  const operation = call('connector', { connector: { read_only } });
+  expect(verdictOf(rules(options), operation, { ...none, host_tool })).toBe(verdict);
+});
+
+test.each([
   ['read', { host_tool: true }, 'allow'],
   ['read', { host_tool: true, real_paths: ['/project/.env'] }, 'ask'],
   ['edit', { host_tool: true }, 'allow'],

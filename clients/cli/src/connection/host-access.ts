@@ -9,8 +9,9 @@ const { readFileSync } = process.getBuiltinModule('node:fs');
 /**
  * What a command does with the owner's token when nobody is at a terminal and HARNESS_TOKEN is not set:
  * `routine` uses it, `work` uses it with only a client's rights, and `decision` is refused.
+ * `client` has only a client's rights, whichever token it uses and wherever it runs.
  */
-export type Purpose = 'routine' | 'work' | 'decision';
+export type Purpose = 'routine' | 'work' | 'decision' | 'client';
 
 export interface HostAccess {
   url: string;
@@ -54,7 +55,9 @@ export function hostAccess(purpose: Purpose, env: NodeJS.ProcessEnv, attended: b
   const home = resolve((env.HARNESS_HOME || '~/.local/share/harness-host').replace(/^~(?=$|\/)/, homedir()));
   const url = env.HARNESS_URL ? baseUrl(env.HARNESS_URL) : urlOfHome(home);
   if (!url) throw new HarnessError('not_running', `No host is running for ${home}. ${HOW_TO_START}`);
-  if (env.HARNESS_TOKEN) return { url, headers: bearer(env.HARNESS_TOKEN, 'HARNESS_TOKEN') };
+  const asClient = purpose === 'client' || (purpose === 'work' && !attended && !env.HARNESS_TOKEN);
+  const role = asClient && { 'x-harness-role': 'client' };
+  if (env.HARNESS_TOKEN) return { url, headers: { ...bearer(env.HARNESS_TOKEN, 'HARNESS_TOKEN'), ...role } };
 
   if (purpose === 'decision' && !attended) {
     const who = `Only a person can do this, at a terminal or in the inbox at ${url}/.`;
@@ -65,6 +68,5 @@ export function hostAccess(purpose: Purpose, env: NodeJS.ProcessEnv, attended: b
     throw new HarnessError('unauthorized', `${why} Set HARNESS_TOKEN to a token from that host.`);
   }
   const file = join(home, 'owner.token');
-  const headers = bearer(readIfThere(file), file);
-  return { url, headers: purpose === 'work' && !attended ? { ...headers, 'x-harness-role': 'client' } : headers };
+  return { url, headers: { ...bearer(readIfThere(file), file), ...role } };
 }

@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs';
 import { connectorSource } from '@harness/contracts';
 import { packagePath } from '@harness/platform';
 import { eventually } from '../../../../test/support/eventually.js';
+import { isGone } from '../../../../test/support/processes.js';
 import { serve } from '../../../../test/support/shop-service.js';
 import { Connector, discover } from '../index.js';
 import { McpServer } from './mcp-server.js';
@@ -20,14 +20,6 @@ function call(connector: Connector, name: string, signal = never): Promise<any> 
     connector.methods.find((method) => method.name === name),
     {},
   )({ signal });
-}
-
-function isGone(pid: number) {
-  try {
-    return / Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  } catch {
-    return true;
-  }
 }
 
 describe('a stdio server', () => {

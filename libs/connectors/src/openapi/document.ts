@@ -3,10 +3,15 @@ import { parse } from 'yaml';
 import { fetchWithinOrigin } from '../bounded-fetch.js';
 import { fieldsOf, itemsOf } from '../definition.js';
 
+/** Parsing holds up the runner, for about two seconds at this size. */
+const MAX_YAML_CHARS = 4 * 2 ** 20;
+
 export type OpenApiDocument = Record<string, unknown>;
 
 function parsed(text: string): unknown {
   if (text.trimStart().startsWith('{')) return JSON.parse(text.trimStart());
+  if (text.length > MAX_YAML_CHARS)
+    throw new Error('YAML of over 4 MiB is too slow to read. Give the document as JSON.');
   // An alias may lead back into its own anchor. JSON refuses that, and so ends it here.
   return JSON.parse(JSON.stringify(parse(text, { merge: true, uniqueKeys: false, logLevel: 'error' })));
 }
@@ -18,7 +23,7 @@ export function parseDocument(text: string): OpenApiDocument {
   } catch (error) {
     throw new HarnessError(
       'invalid_input',
-      `The document is not valid JSON or YAML: ${messageOf(error).split('\n')[0]}`,
+      `The document cannot be read as JSON or YAML: ${messageOf(error).split('\n')[0]}`,
     );
   }
   if (/^3(\.|$)/.test(String(document.openapi))) return document;

@@ -12,7 +12,7 @@ import {
 } from '../definition.js';
 import { Names } from '../names.js';
 import { followed } from '../references.js';
-import { SchemaImporter } from '../schema-importer.js';
+import { PATTERN, SchemaImporter } from '../schema-importer.js';
 import { firstServer, keyNames, type OpenApiDocument } from './document.js';
 import { isHostsHeader, isHostsQuery, JSON_TYPE } from './request.js';
 
@@ -115,8 +115,8 @@ class OperationReader {
       declared.description,
     );
     // A result gives such an id as a string when a number cannot hold it.
-    const isLong = schema.type === 'integer' && schema.format === 'int64';
-    return isLong ? { ...schema, type: ['integer', 'string'], pattern: '^-?\\d+$' } : schema;
+    const isLong = schema.type === 'integer' && fieldsOf(declared.schema).format === 'int64';
+    return isLong ? { ...schema, type: ['integer', 'string'], [PATTERN]: '^-?\\d+$' } : schema;
   }
 
   private schemaOf({ schema }: Fields, about?: unknown): Schema {

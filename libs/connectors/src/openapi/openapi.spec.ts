@@ -179,15 +179,26 @@ test("a document on another host is fetched without the service's credentials", 
   expect(elsewhere.requests.pop().headers.authorization).toBeUndefined();
 });
 
+test('a document in which every schema leads to every other is still checked', async () => {
+  const ref = (n) => ({ $ref: `#/components/schemas/S${n % 1000}` });
+  const schemas = Object.fromEntries(
+    Array.from({ length: 1000 }, (_, n) => [`S${n}`, { type: 'object', properties: { next: ref(n + 1) } }]),
+  );
+  const post = { requestBody: { content: { 'application/json': { schema: ref(0) } } } };
+  const { prepare } = await connect({ paths: { '/x': { post } }, components: { schemas } });
+  expect(() => prepare('post_x', { body: { next: { next: 1 } } })).toThrow('body.next.next must be object');
+});
+
 test('a pattern that backtracks without end cannot stall the host', async () => {
   const { prepare } = await connect(things([{ name: 'q', in: 'query', schema: { ...text, pattern: '^(a+)+$' } }]));
   expect(() => prepare('get', { id: '1', q: `${'a'.repeat(60)}!` })).toThrow('too long or too deep');
+  expect(() => prepare('get', { id: '1', q: 'b' })).toThrow('q must match ^(a+)+$');
 });
 
 test.each([
   ['swagger: "2.0"', 'Swagger 2'],
-  ['{"openapi": ', 'not valid JSON or YAML'],
-  ['openapi: 3.0.0\npaths: &a\n  /x: *a', 'not valid JSON or YAML'],
+  ['{"openapi": ', 'cannot be read as JSON or YAML'],
+  ['openapi: 3.0.0\npaths: &a\n  /x: *a', 'cannot be read as JSON or YAML'],
   ['<html>', 'not an OpenAPI 3 document'],
   ['openapi: 3.1.0', 'offers nothing'],
 ])('the document %j is refused', async (document, message) => {

@@ -29,6 +29,10 @@ export class ConnectorOperations {
     return this.bus.query('runner.remove_connector', { ...args, request }, PATIENCE_MS);
   }
 
+  search(args: Arguments<'search_connectors'>): Promise<Output<'search_connectors'>> {
+    return this.bus.query('runner.search_connectors', args, PATIENCE_MS);
+  }
+
   list(): Promise<Output<'list_connectors'>> {
     return this.bus.query('runner.list_connectors', {}, PATIENCE_MS);
   }

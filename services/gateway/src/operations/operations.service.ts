@@ -93,6 +93,7 @@ export class OperationsService {
       import_personal: (args, call) => imports.run(args, call),
       add_connector: (args, call) => connectors.add(args, call),
       list_connectors: () => connectors.list(),
+      search_connectors: (args) => connectors.search(args),
       remove_connector: (args, call) => connectors.remove(args, call),
       list_library: (args) => library.list(args),
       forget_library_entry: (args, call) => library.forget(args, call),

@@ -8,13 +8,15 @@ const MAX_LISTED_CHARS = 30_000;
 /** Providers take 64 characters, of which an agent's own prefix takes up to 14. */
 const MAX_NAME_CHARS = 50;
 
+const OWN_SEARCH = { name: 'connectors', method: 'search', address: 'the host', target: 'search', read_only: true };
+
 /** A provider refuses the whole model request for one tool that it does not like. */
 function suitsEveryProvider({ name, input_schema }: HostTool): boolean {
   return (
     name.length <= MAX_NAME_CHARS &&
     !('anyOf' in input_schema || 'allOf' in input_schema || 'enum' in input_schema) &&
     Object.keys(input_schema.properties ?? {}).every((key) => /^[\w.-]{1,64}$/.test(key)) &&
-    !/"(\$ref|prefixItems|pattern)":/.test(JSON.stringify(input_schema))
+    !/"(\$ref|prefixItems)":/.test(JSON.stringify(input_schema))
   );
 }
 
@@ -37,11 +39,11 @@ export function externalTools(methods: HostTool[], search: (query: string) => st
     defineTool({
       name: 'search_connectors',
       path: 'connectors.search',
-      kind: 'read',
+      kind: 'connector',
       effect: 'read_only',
       description: `Finds methods of the user's connectors (${[...names].join(', ')}), with their types. Call them with call_connector.`,
       input: { query: z.string().min(1).max(500).describe('A few words on what to do, or the name of a method.') },
-      plan: async ({ query }) => ({ execute: async () => search(query) }),
+      plan: async ({ query }) => ({ connector: OWN_SEARCH, execute: async () => search(query) }),
     }),
     defineTool({
       name: 'call_connector',

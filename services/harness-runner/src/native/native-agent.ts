@@ -5,6 +5,7 @@ import type { Dispatcher, EventStore } from '@harness/event-store';
 import { backendOf } from '@harness/model-wire';
 import type { Settings } from '@harness/platform';
 import type { Sandbox } from '@harness/sandbox';
+import type { LibraryService } from '../library/library.service.js';
 import type { ModelRelay } from '../models/model-relay.js';
 import type { RunRecord } from '../runs/run-record.js';
 import type { Turn } from '../runs/turn.js';
@@ -23,7 +24,7 @@ export interface NativeOptions {
   tools: HostTool[];
   relay: ModelRelay;
   turn(): Turn;
-  workshop: { engine: Engine; dispatcher: Dispatcher; store: EventStore; settings: Settings };
+  workshop: { engine: Engine; dispatcher: Dispatcher; store: EventStore; library: LibraryService; settings: Settings };
 }
 
 /** The host's own agent. It runs in the runner, and only its calls reach the sandbox. */
@@ -43,7 +44,7 @@ export class NativeAgent implements Agent {
     const { record, sandbox, profile, tools, workshop } = options;
     this.conversation = record.claimed.session;
     const all = profile.tools.includes('edit') ? [...tools, rollbackTool(memory, tools)] : tools;
-    this.programs = new Programs(workshop.engine, memory, workshop.settings, all);
+    this.programs = new Programs(workshop.engine, memory, workshop.settings, workshop.library, all);
     const ended = new HarnessError('sandbox_failed', 'The sandbox ended during the turn. Send a message to go on.');
     this.exited = sandbox
       .then((started) => started.ended.then(() => ended))

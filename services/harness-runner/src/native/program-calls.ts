@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { callsOf, type Call, type CallAnswer, type CallOutcome, type HostCall } from '@harness/code-mode';
 import type { JournalEntry, Json, ProgramHost } from '@harness/code-mode';
-import { failureOf, type ToolCallItem } from '@harness/contracts';
+import { failureOf, type ErrorCode, type ToolCallItem } from '@harness/contracts';
 import type { Settings } from '@harness/platform';
 import type { JournalEvent } from '../runs/journal.aggregate.js';
 import type { Turn } from '../runs/turn.js';
@@ -14,6 +14,8 @@ import type { CallNote, Memory, ProgramLog } from './memory.js';
 const SHOWN_OUTPUT_CHARS = 4000;
 const DUE_TIMER_MS = 5;
 const MAX_TIMER_MS = 2 ** 31 - 1;
+
+const PROGRAM_CODES: Partial<Record<ErrorCode, string>> = { internal: 'failed', outcome_unknown: 'unknown' };
 
 export interface ProgramPlace {
   id: string;
@@ -30,7 +32,7 @@ type Next = (call: HostCall) => Promise<CallAnswer> | CallAnswer;
 
 function failed(error: unknown): CallOutcome {
   const { code, message } = failureOf(error);
-  return { status: 'failed', error: { code: code === 'internal' ? 'failed' : code, message } };
+  return { status: 'failed', error: { code: PROGRAM_CODES[code] ?? code, message } };
 }
 
 /** The host of one program through all of its runs. Each call takes the path: validate, policy, journal, execute. */

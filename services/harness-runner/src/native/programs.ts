@@ -3,6 +3,7 @@ import type { Catalogue, Engine, ProgramFailure, ProgramOutcome } from '@harness
 import type { ToolCallItem } from '@harness/contracts';
 import { newId, type Settings } from '@harness/platform';
 import { summarize } from '@harness/policy';
+import type { LibraryService } from '../library/library.service.js';
 import type { Turn } from '../runs/turn.js';
 import type { HostTool } from '../tools/host-tool.js';
 import type { Program, Report } from './conversation.aggregate.js';
@@ -27,6 +28,7 @@ export class Programs {
     private readonly engine: Engine,
     private readonly memory: Memory,
     private readonly settings: Settings,
+    private readonly library: LibraryService,
     tools: HostTool[],
   ) {
     this.tools = new Map(tools.map((tool) => [tool.path, tool]));
@@ -79,7 +81,10 @@ export class Programs {
     if (!verdict.allowed) return notRun('cancelled', verdict.reason);
     const { variables, context } = this.memory.conversation;
     const limits = turn.context.record.claimed.spec.exec ? EXEC_LIMITS : {};
-    const request = { ...program, id, catalogue: this.catalogue, variables, context, limits, signal, host: calls };
+    // A program that has no `library` has no snippets either.
+    const { saved, snippet } = this.tools.has('library.list') ? await this.library.shelfOf(turn.context.draft.top) : {};
+    const host = { call: calls.call.bind(calls), record: calls.record.bind(calls), snippet };
+    const request = { ...program, id, catalogue: this.catalogue, saved, variables, context, limits, signal, host };
     // Each round ends a call or a timer, of which a program has a bounded number.
     for (;;) {
       const outcome = await this.engine.run({ ...request, journal: [...calls.log.journal] });

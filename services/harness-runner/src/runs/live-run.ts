@@ -10,6 +10,7 @@ import { findProfile, type Rules } from '@harness/policy';
 import { turnInFlight, type Run, type RunTurn } from '@harness/runs';
 import { chooseModel, NATIVE, wireAlias } from '@harness/runtimes';
 import { SANDBOX_HOME, type Executor, type Mount, type Sandbox } from '@harness/sandbox';
+import type { LibraryService } from '../library/library.service.js';
 import { ModelRelay } from '../models/model-relay.js';
 import { NativeAgent } from '../native/native-agent.js';
 import type { PersonalService } from '../personal/personal.service.js';
@@ -35,6 +36,7 @@ export interface Workshop {
   engine: Engine;
   executor: Executor;
   drafts: DraftsService;
+  library: LibraryService;
   personal: PersonalService;
   readiness: ReadinessService;
 }

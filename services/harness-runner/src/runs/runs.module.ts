@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { LibraryModule } from '../library/library.module.js';
 import { PersonalModule } from '../personal/personal.module.js';
 import { ProposalsModule } from '../proposals/proposals.module.js';
 import { ReadinessModule } from '../readiness/readiness.module.js';
@@ -7,7 +8,7 @@ import { RunsController } from './runs.controller.js';
 import { RunsService } from './runs.service.js';
 
 @Module({
-  imports: [PersonalModule, ProposalsModule, ReadinessModule, ToolsModule],
+  imports: [LibraryModule, PersonalModule, ProposalsModule, ReadinessModule, ToolsModule],
   controllers: [RunsController],
   providers: [RunsService],
 })

@@ -12,6 +12,7 @@ import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@
 import { and, eq, ne } from 'drizzle-orm';
 import { progressMark } from '../native/memory.js';
 import { EXECUTE } from '../native/programs.js';
+import { LibraryService } from '../library/library.service.js';
 import { PersonalService } from '../personal/personal.service.js';
 import { DraftsService } from '../proposals/drafts.service.js';
 import { ReadinessService } from '../readiness/readiness.service.js';
@@ -35,6 +36,7 @@ export class RunsService implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly drafts: DraftsService,
     private readonly sources: ToolSources,
     readiness: ReadinessService,
+    library: LibraryService,
     personal: PersonalService,
     bus: Bus,
     @InjectSettings() settings: Settings,
@@ -49,6 +51,7 @@ export class RunsService implements OnApplicationBootstrap, OnModuleDestroy {
       dispatcher,
       store,
       drafts,
+      library,
       personal,
       readiness,
       executor,

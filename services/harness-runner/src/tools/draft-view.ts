@@ -28,6 +28,11 @@ export class DraftView {
     return this.place.cwd;
   }
 
+  /** The top of the project's repository. */
+  get top(): string {
+    return this.place.mount_at;
+  }
+
   contains(realPath: string): boolean {
     return `${realPath}/`.startsWith(`${this.place.mount_at}/`);
   }
