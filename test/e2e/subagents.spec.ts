@@ -5,7 +5,7 @@ import { findRuntime, prepareRuntime } from '@harness/runtimes';
 import { eventually, gate } from '../support/eventually.js';
 import { TestHost } from '../support/host.js';
 import { sideReply } from '../support/scripted-model/index.js';
-import { atRest, eventsOf, runTask, timeline } from '../support/sessions.js';
+import { atRest, eventsOf, timeline } from '../support/sessions.js';
 
 let host: TestHost;
 
@@ -52,7 +52,8 @@ describe('with the default slots', () => {
         arrived[index].open();
         await Promise.all(arrived.map(({ opened }) => opened));
         if (step === 0) return call(`${prefix}read_file`, { path: 'plan.txt' });
-        if (step === 1) return call(`${prefix}write_file`, { path, content: `${/Plan \w+/.exec(results[0].text)}\n` });
+        if (step === 1)
+          return call(`${prefix}write_file`, { path, content: `${/Plan \w+/.exec(results[0].text)[0]}\n` });
         return { text: `Wrote ${path}.` };
       });
     const task = running(`

@@ -1,5 +1,5 @@
 import { plural, visibleLine, type Entry } from '@harness/client';
-import { oneLine, visible } from '@harness/contracts';
+import { MAIN_LANE, oneLine, visible } from '@harness/contracts';
 import { decisionText } from '../text/decision.js';
 import { failureText } from '../text/failure.js';
 import { indent, paint } from '../text/style.js';
@@ -48,8 +48,10 @@ function lineOf(entry: Exclude<Entry, TextEntry | CallEntry | EndEntry>): string
     }
     case 'proposal':
       return paint('dim', `Proposed changes to ${plural(entry.files.length, 'file')}.`);
-    case 'proposal_outcome':
-      return paint('dim', `The proposal was ${entry.outcome}.`);
+    case 'proposal_outcome': {
+      const merged = entry.outcome === 'applied' && entry.lane !== MAIN_LANE;
+      return paint('dim', `The proposal was ${merged ? "merged into its parent's draft" : entry.outcome}.`);
+    }
   }
 }
 
