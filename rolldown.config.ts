@@ -1,4 +1,6 @@
-import { defineConfig, type Plugin, type RolldownOptions } from 'rolldown';
+import { readFileSync } from 'node:fs';
+import { build, defineConfig, type Plugin, type RolldownOptions } from 'rolldown';
+import { isolatedDeclarationSync } from 'rolldown/experimental';
 import nest from './nest-cli.json' with { type: 'json' };
 
 const services = Object.fromEntries(
@@ -38,6 +40,44 @@ function bundle(name: string, input: Record<string, string>): RolldownOptions {
   };
 }
 
+const CODE_MODE = 'libs/code-mode/src';
+
+/** One script with QuickJS inside it, which is both a worker thread in Node and a Web Worker in a browser. */
+const codeModeWorker = {
+  input: `${CODE_MODE}/worker/worker.main.ts`,
+  platform: 'browser',
+  moduleTypes: { '.wasm': 'binary' },
+  transform: { define: { 'import.meta.url': '""' } },
+  output: { file: 'dist/code-mode-worker.js', format: 'iife', codeSplitting: false },
+} satisfies RolldownOptions;
+
+const codeModeWorkerAsText: Plugin = {
+  name: 'code-mode-worker-as-text',
+  resolveId: { filter: { id: /^virtual:code-mode-worker$/ }, handler: (id) => id },
+  load: {
+    filter: { id: /^virtual:code-mode-worker$/ },
+    handler: async () => ({
+      code: (await build({ ...codeModeWorker, write: false })).output[0].code,
+      moduleType: 'text',
+    }),
+  },
+};
+
+/** Writes the declarations of the package's exports, and of the files that those refer to. */
+const codeModeTypes: Plugin = {
+  name: 'code-mode-types',
+  generateBundle() {
+    const names = new Set(['index', 'ai', 'tanstack', 'browser']);
+    for (const name of names) {
+      const file = `${CODE_MODE}/${name}.ts`;
+      const { code, errors } = isolatedDeclarationSync(file, readFileSync(file, 'utf8'));
+      if (errors[0]) this.error(`${file}: ${errors[0].message}`);
+      for (const [, imported] of code.matchAll(/from ["']\.\/(.+)\.js["']/g)) names.add(imported!);
+      this.emitFile({ type: 'asset', fileName: `${name}.d.ts`, source: code });
+    }
+  },
+};
+
 const bundles: Record<string, RolldownOptions> = {
   services: bundle('services', services),
   cli: bundle('cli', { harness: 'clients/cli/src/main.ts' }),
@@ -53,13 +93,18 @@ const bundles: Record<string, RolldownOptions> = {
     ...bundle('link', { link: 'libs/sandbox/src/link/link.main.ts' }),
     output: { file: 'dist/link.mjs', codeSplitting: false },
   },
-  // One script with QuickJS inside it, which is both a worker thread in Node and a Web Worker in a browser.
-  'code-mode-worker': {
-    input: 'libs/code-mode/src/worker/worker.main.ts',
-    platform: 'browser',
-    moduleTypes: { '.wasm': 'binary' },
-    transform: { define: { 'import.meta.url': '""' } },
-    output: { file: 'dist/code-mode-worker.js', format: 'iife', codeSplitting: false },
+  'code-mode-worker': codeModeWorker,
+  'code-mode': {
+    input: ['index', 'ai', 'tanstack'].map((name) => `${CODE_MODE}/${name}.ts`),
+    platform: 'node',
+    external: ['ai', '@tanstack/ai'],
+    plugins: [codeModeTypes],
+    output: { dir: 'dist/code-mode', chunkFileNames: 'shared-[name].js' },
+  },
+  'code-mode-browser': {
+    input: `${CODE_MODE}/browser.ts`,
+    plugins: [codeModeWorkerAsText],
+    output: { file: 'dist/code-mode/browser.js' },
   },
   demo: bundle('demo', { demo: 'examples/demo/demo.main.ts' }),
   bench: bundle('bench', { bench: 'test/bench/bench.main.ts' }),

@@ -7,3 +7,4 @@ export type * from './program.js';
 export * from './prompt.js';
 export * from './rollback.js';
 export { searchCatalogue, type SearchHit } from './search.js';
+export * from './code-tool.js';

@@ -4,7 +4,7 @@ import { callsOf, type Call, type Journal, type JournaledCall } from './journal.
 export interface RollbackResult {
   index: number;
   path: string;
-  /** An `unknown` call may or may not have taken effect, so it is left alone. */
+  /** An `unknown` call has no result to undo it by, so it is left alone. */
   status: 'undone' | 'failed' | 'no_inverse' | 'unknown';
   message?: string;
 }
@@ -20,7 +20,7 @@ export function rollbackOrder(journal: Journal): JournaledCall[] {
     .flatMap((index) => calls.get(index) ?? [])
     .filter(({ effect, started, outcome }) => {
       if (effect === 'read_only') return false;
-      return outcome ? outcome.status === 'ok' || outcome.error.code === 'unknown' : started;
+      return outcome ? outcome.status === 'ok' || ['unknown', 'too_large'].includes(outcome.error.code) : started;
     });
 }
 
