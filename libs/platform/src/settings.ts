@@ -84,6 +84,13 @@ const schema = z.strictObject({
       lease_seconds: amount.default(15),
     })
     .prefault({}),
+  /** For each Code Mode program. A wait for a person or a sub-agent is free. */
+  programs: z
+    .strictObject({
+      cpu_seconds: amount.max(3600).default(30),
+      wall_seconds: amount.max(86_400).default(1800),
+    })
+    .prefault({}),
   /** For each sandbox. Threads count as processes. */
   limits: z
     .strictObject({

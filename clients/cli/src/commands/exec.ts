@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { HarnessError, messageOf, visible, type Output } from '@harness/contracts';
+import { failureOf, HarnessError, messageOf, visible, type Output } from '@harness/contracts';
 import type { Command } from 'commander';
 import { connect } from '../connection/connect.js';
 import { EXIT } from '../exit-codes.js';
@@ -41,8 +41,14 @@ async function exec(file: string, options: ExecOptions, command: Command): Promi
   });
   const client = connect('work');
   // With one request id, each repeat only looks at the same program.
-  const look = (): Promise<Exec> =>
-    client.exec_program({ code, folder: folderOf(folder), profile, unattended, request_id });
+  const look = (wait_seconds?: number): Promise<Exec> =>
+    client.exec_program({ code, folder: folderOf(folder), profile, unattended, wait_seconds, request_id });
+  process.once('SIGINT', () => {
+    console.error('Cancelling the program. Press Ctrl-C again to leave without waiting.');
+    look(0)
+      .then(({ session }) => client.cancel_turn({ session }))
+      .catch((error: unknown) => console.error(failureText(failureOf(error))));
+  });
   let told: string | undefined;
   let state = await look();
   for (; ['queued', 'running', 'waiting'].includes(state.status); state = await look()) {
@@ -52,7 +58,7 @@ async function exec(file: string, options: ExecOptions, command: Command): Promi
     await new Promise((wake) => setTimeout(wake, POLL_MS));
   }
   print(command, state, () => execText(state));
-  process.exitCode = EXIT_BY_STATUS[state.status] ?? EXIT.ok;
+  process.exitCode = EXIT_BY_STATUS[state.status] ?? (state.error ? EXIT.cancelled : EXIT.ok);
 }
 
 export function registerExecCommand(program: Command): void {

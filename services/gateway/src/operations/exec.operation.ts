@@ -10,7 +10,7 @@ export class ExecOperation {
   async run({ code, wait_seconds, ...args }: Arguments<'exec_program'>, call: Call): Promise<Output<'exec_program'>> {
     const start = { ...args, task: code, agent: 'native', exec: true };
     const { session, status, answer, error, waiting, proposal } = await this.sessions.start(start, call, wait_seconds);
-    const { result, logs }: ExecReport = answer ? JSON.parse(answer) : { result: null, logs: [] };
-    return { session, status, result, logs, error, waiting, proposal };
+    const report: ExecReport = answer ? JSON.parse(answer) : { result: null, logs: [] };
+    return { session, status, error, ...report, waiting, proposal };
   }
 }

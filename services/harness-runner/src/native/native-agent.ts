@@ -71,7 +71,7 @@ export class NativeAgent implements Agent {
       error: messageOf(error),
     }));
     if (this.lost) throw this.lost;
-    return signal.aborted && result.outcome === 'failed' ? { outcome: 'cancelled', answer: '' } : result;
+    return signal.aborted && result.outcome === 'failed' ? { outcome: 'cancelled', answer: result.answer } : result;
   }
 
   cancel(): void {

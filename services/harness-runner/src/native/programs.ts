@@ -80,7 +80,9 @@ export class Programs {
       });
     if (!verdict.allowed) return notRun('cancelled', verdict.reason);
     const { variables, context } = this.memory.conversation;
-    const limits = turn.context.record.claimed.spec.exec ? EXEC_LIMITS : {};
+    const { cpu_seconds, wall_seconds } = this.settings.programs;
+    const times = { cpu_ms: cpu_seconds * 1000, wall_ms: wall_seconds * 1000 };
+    const limits = { ...times, ...(turn.context.record.claimed.spec.exec && EXEC_LIMITS) };
     // A program that has no `library` has no snippets either.
     const { saved, snippet } = this.tools.has('library.list') ? await this.library.shelfOf(turn.context.draft.top) : {};
     const host = { call: calls.call.bind(calls), record: calls.record.bind(calls), snippet };
