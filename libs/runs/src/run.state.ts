@@ -95,6 +95,8 @@ export interface Run extends RunRequest, RunTerms, Omit<RunDoc, 'turn'> {
   phase: RunPhase;
   requested_ms: number;
   holder?: string;
+  /** When it was last seen to be lost: as its holder went, and again as that was settled. */
+  lost_ms?: number;
   turn?: RunTurn;
 }
 
@@ -177,7 +179,8 @@ export function evolveRun(before: Run | undefined, event: RunEvent, time_ms: num
     return { ...event.data, phase: 'requested', requested_ms: time_ms, epoch: 0, ...NO_TERMS };
   }
   if (before === undefined) return undefined;
-  const run = { ...before, turn: before.turn && evolveTurn(before.turn, event) };
+  const lost_ms = before.phase === 'lost' || event.type === 'run.lost' ? time_ms : before.lost_ms;
+  const run = { ...before, lost_ms, turn: before.turn && evolveTurn(before.turn, event) };
   switch (event.type) {
     case 'run.claimed':
       return { ...run, ...event.data, phase: 'claimed' };

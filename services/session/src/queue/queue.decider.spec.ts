@@ -1,4 +1,4 @@
-import { queue } from './queue.decider.js';
+import { queue, requireQueueRoom } from './queue.decider.js';
 
 const starts = { needs: 'slot', sandbox: 'none', urgent: false };
 const works = { needs: 'slot', sandbox: 'alive', urgent: true };
@@ -85,4 +85,10 @@ describe('a parent that waits for its children', () => {
     expect(admitted(['a', idles])).toEqual(['evicted a']);
     expect(admitted(['a', idles], ['a', gone])).toEqual(['admitted b']);
   });
+});
+
+test('a new session is refused once 500 are queued', () => {
+  const queued = (count) => Array.from({ length: count }, () => ({ ...starts, reason: 'Queued.' }));
+  expect(() => requireQueueRoom(queued(499))).not.toThrow();
+  expect(() => requireQueueRoom(queued(500))).toThrow('500 sessions are queued');
 });

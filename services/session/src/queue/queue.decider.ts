@@ -1,7 +1,9 @@
+import { HarnessError } from '@harness/contracts';
 import { row, type Aggregate, type EventsOf } from '@harness/event-store';
 import { queueRows } from '@harness/read-models';
 
 export const QUEUE = 'runs';
+const MAX_QUEUED = 500;
 
 /** What a session needs of the machine just now. */
 export interface Demand {
@@ -103,6 +105,12 @@ function schedule(queue: Queue, limits: Limits): QueueEvent[] {
     if (reason !== said) events.push({ type: 'queue.deferred', data: { session, reason } });
   }
   return events;
+}
+
+/** Throws `queue_full` if a new session would have too many before it. */
+export function requireQueueRoom(queue: Queue): void {
+  if (queue.filter(({ reason }) => reason !== undefined).length < MAX_QUEUED) return;
+  throw new HarnessError('queue_full', `${MAX_QUEUED} sessions are queued already. Wait for some, or stop them.`);
 }
 
 function decide({ limits, report }: QueueCommand, queue: Queue): QueueEvent[] {

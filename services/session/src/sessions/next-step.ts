@@ -92,6 +92,9 @@ function stepOfTurn(
  * not at what just happened, so messages that come late, twice or out of order cannot mislead it.
  */
 export function nextStep(session: Session, run: Run | undefined, children: Children, now_ms: number): Step | undefined {
+  if (run?.lost_ms !== undefined && run.lost_ms > (session.slot_ms ?? Infinity)) {
+    return { event: { type: 'session.time_forgiven', data: { until_ms: run.lost_ms } } };
+  }
   const stopping = session.stop === 'stopping';
   if (stopping && run && takesWork(run)) return { command: { type: 'stop', reason: 'user' } };
 

@@ -2,7 +2,7 @@ import { HarnessError, reaction, type ArgsOf, type SessionSpec } from '@harness/
 import type { Work } from '@harness/event-store';
 import { childProfile, findProfile } from '@harness/policy';
 import { runs, type Run, type RunCommand } from '@harness/runs';
-import { queue, QUEUE, type Limits, type QueueCommand } from '../queue/queue.decider.js';
+import { queue, QUEUE, requireQueueRoom, type Limits, type QueueCommand } from '../queue/queue.decider.js';
 import { childSpec, requireRoom } from './child-spec.js';
 import { demandOf, nextStep } from './next-step.js';
 import { sessions, type SessionCommand } from './session.decider.js';
@@ -29,6 +29,7 @@ export class SessionFlow {
   }
 
   async start(id: string, spec: SessionSpec, task: string): Promise<{ session: string; turn: string }> {
+    requireQueueRoom(await this.work.read(queue, QUEUE));
     await this.work.decide(sessions, id, { type: 'create', session: id, spec });
     return this.send({ session: id, text: task, interrupt: false });
   }

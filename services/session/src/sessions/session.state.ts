@@ -32,6 +32,8 @@ export type SessionEvent = EventsOf<
     'session.delegated': { child: string; lane: string };
     'session.slot_taken': object;
     'session.slot_freed': object;
+    /** Its runner was away for an unknown part of the time until then, so none of that time counts. */
+    'session.time_forgiven': { until_ms: number };
     'session.time_added': { ms: number };
     'session.stop_requested': object;
     'session.stopped': object;
@@ -82,6 +84,8 @@ export function evolveSession(session: Session | undefined, event: SessionEvent,
       return { ...session, slot_ms: time_ms };
     case 'session.slot_freed':
       return { ...session, slot_ms: undefined, worked_ms: workedMs(session, time_ms) };
+    case 'session.time_forgiven':
+      return { ...session, slot_ms: event.data.until_ms };
     case 'session.time_added':
       return { ...session, added_ms: session.added_ms + event.data.ms };
     case 'session.stop_requested':
