@@ -208,9 +208,8 @@ test('a snippet is promoted only from a success, serves later sessions of its pr
   const task = host.prompt(
     program('throw new Error("no")'),
     program('return library.promote("broken", "Fails")'),
-    program('const input = { customer: "Grace" };'),
     program(
-      'if (input.order) await shop.createOrder(input.order); return (await shop.listOrders({ customer: input.customer })).length;',
+      'const input = { customer: "Grace" }; if (input.order) await shop.createOrder(input.order); return (await shop.listOrders({ customer: input.customer })).length;',
     ),
     program(`await library.note("billing", "Totals are in euros."); await library.note("billing", "Totals are in pounds.");
       return library.promote("count-orders", "Counts the purchases of input.customer");`),
@@ -221,7 +220,7 @@ test('a snippet is promoted only from a success, serves later sessions of its pr
     .at(-1)
     .results.map(({ text }) => text);
   expect(results[1]).toContain('has not succeeded');
-  expect(results.slice(3)).toEqual(['1', '{"name":"count-orders","version":1}']);
+  expect(results.slice(2)).toEqual(['1', '{"name":"count-orders","version":1}']);
 
   const code = `return [
     (await codemode.search("purchases"))[0], await codemode.run("count-orders", { customer: "Ada" }),

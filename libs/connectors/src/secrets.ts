@@ -11,21 +11,22 @@ const PLAIN_SETTING =
   /(^|[-_])(accept|agent|dir|directory|email|env|file|home|host|lang|level|mode|org|owner|path|project|region|root|type|user|username|version)$/i;
 
 function secretsInUrl(text: string): string[] {
+  if (!URL.canParse(text)) return [];
   const { password, searchParams } = new URL(text);
-  return [password, ...searchParams].flatMap((part) => (Array.isArray(part) ? secretsInSetting(part) : part));
+  return [password, ...[...searchParams].flatMap(secretsInSetting)];
 }
 
 function secretsInSetting([name, value]: [string, string]): string[] {
-  if (PLAIN_SETTING.test(name) || /^https?:\/\/[\w.:-]+\/?$/.test(value)) return [];
+  if (PLAIN_SETTING.test(name) || /^https?:\/\/[\w.:-]+\/?$/.test(value)) return secretsInUrl(value);
   const [, scheme, token = ''] = /^(\w+) +(\S+)$/.exec(value) ?? [];
   const pair = /^basic$/i.test(scheme ?? '') ? Buffer.from(token, 'base64').toString() : '';
   const cookies = /^cookie$/i.test(name) ? value.split(';').map((each) => each.slice(each.indexOf('=') + 1)) : [];
-  const inUrl = URL.canParse(value) ? secretsInUrl(value) : [];
-  return [value, token, pair, pair.slice(pair.indexOf(':') + 1), ...cookies, ...inUrl];
+  return [value, token, pair, pair.slice(pair.indexOf(':') + 1), ...cookies, ...secretsInUrl(value)];
 }
 
 function secretsIn(source: Definition['source']): string[] {
-  if (source.kind === 'stdio') return Object.entries(source.env).flatMap(secretsInSetting);
+  if (source.kind === 'stdio')
+    return [...Object.entries(source.env).flatMap(secretsInSetting), ...source.args.flatMap(secretsInUrl)];
   const inHeaders = Object.entries(source.headers).flatMap(secretsInSetting);
   if (source.kind === 'openapi') return [...inHeaders, ...secretsInUrl(source.base_url)];
   // Some hosted MCP servers take their key as a part of the path.

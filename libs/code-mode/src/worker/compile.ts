@@ -28,8 +28,12 @@ export function compile(code: string, parameter = ''): string {
   ];
   const readers = names.map((name) => `[${JSON.stringify(name)}]:()=>${name}`).join();
   const sources = JSON.stringify(functions.map(({ start, end }) => script.slice(start, end)));
-  const head = `((__declare,${parameter})=>(async()=>{'use strict';__declare({${readers}},${sources});`;
-  return `${head}${withResult(script, body, parameter)}\n})())`;
+  // A snippet that declares its parameter itself would ignore its argument, so that value is only the default.
+  const own = declarations.find(({ id }) => id.type === 'Identifier' && id.name === parameter)?.init;
+  let text = withResult(script, body, parameter);
+  if (own) text = `${text.slice(0, own.start)}__given??(${text.slice(own.start, own.end)})${text.slice(own.end)}`;
+  const head = `((__declare,${parameter}${own ? `,__given=${parameter}` : ''})=>(async()=>{'use strict';__declare({${readers}},${sources});`;
+  return `${head}${text}\n})())`;
 }
 
 function parseProgram(code: string): { script: string; body: Statement[] } {

@@ -70,6 +70,7 @@ test('an idle server is ended, even one that will not leave', async () => {
 test.each([
   [{ command: 'no-such-program' }, /no-such-program: not found/],
   [{ command: 'sh', args: ['-c', 'echo "bad key $API_TOKEN" >&2'] }, /bad key \[hidden\]/],
+  [{ command: 'sh', args: ['-c', 'echo "$0" >&2', 'postgres://me:canary-password@db/x'] }, /me:\[hidden\]@db/],
   [{ cwd: '/no/such/folder' }, /cannot start in the folder \/no\/such\/folder/],
 ])('a server that cannot start says why: %j', async (change, message) => {
   await expect(discover('broken', { ...awkward, ...change })).rejects.toThrow(message);

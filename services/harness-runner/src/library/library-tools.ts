@@ -95,7 +95,7 @@ export class LibraryTools {
         effect: 'idempotent',
         description:
           'Saves an earlier program that succeeded as a snippet for later sessions: by default the one just before this. ' +
-          'codemode.run(name, input) runs it with the variable `input` set, so it should need no other.',
+          'codemode.run(name, input) runs it. If it declares `const input = …`, that is the default of its argument. It should need no other variable of this session.',
         input: {
           name,
           description,

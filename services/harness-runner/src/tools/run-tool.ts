@@ -1,5 +1,5 @@
 import type { AgentHost, ToolResult, Verdict } from '@harness/agents';
-import { messageOf, type ToolCallItem, type ToolOperation } from '@harness/contracts';
+import { failureOf, type ToolCallItem, type ToolOperation } from '@harness/contracts';
 import { summarize, type Facts } from '@harness/policy';
 import { textOf, type CallContext, type HostTool, type PlannedCall } from './host-tool.js';
 
@@ -35,6 +35,7 @@ export async function runTool(
   };
   let item: ToolCallItem | undefined;
   let result: ToolResult;
+  let failure: 'failed' | 'unknown' = 'failed';
   try {
     const call = await tool.plan(input, context.draft);
     item = start(call);
@@ -44,9 +45,11 @@ export async function runTool(
       ? { ok: true, text: textOf(tool, await call.execute({ ...context, keep: () => {} }), input) }
       : { ok: false, text: verdict.reason };
   } catch (error) {
-    result = { ok: false, text: messageOf(error) };
+    const { code, message } = failureOf(error);
+    if (code === 'outcome_unknown') failure = 'unknown';
+    result = { ok: false, text: message };
   }
   item ??= start({});
-  caller.itemCompleted({ ...item, status: result.ok ? 'completed' : 'failed', output: result.text });
+  caller.itemCompleted({ ...item, status: result.ok ? 'completed' : failure, output: result.text });
   return result;
 }
