@@ -7,10 +7,14 @@ import { EXECUTE } from './programs.js';
 const INLINE_MESSAGE_CHARS = 20_000;
 const EXCERPT_CHARS = 8000;
 
+const LIBRARY_HINT =
+  '\n\nlibrary.list() shows what earlier sessions learned of this project. Keep what a later one would need with library.note or library.promote.';
+
 export function executeTool(catalogue: Catalogue): Tool {
+  const hint = catalogue.some(({ path }) => path === 'library.note') ? LIBRARY_HINT : '';
   return {
     name: EXECUTE,
-    description: `Runs a program. ${promptFor(catalogue, { inline: ['files', 'shell'] })}`,
+    description: `Runs a program. ${promptFor(catalogue, { inline: ['files', 'shell'] })}${hint}`,
     input_schema: { type: 'object', properties: { code: { type: 'string' } }, required: ['code'] },
   };
 }
