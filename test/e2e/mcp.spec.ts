@@ -37,8 +37,14 @@ test('the tools have plain object schemas, and run_task waits well under a minut
     expect(new Ajv2020().compile(schema)).toBeInstanceOf(Function);
     expect(Object.keys(schema).filter((key) => /Of$|^\$/.test(key))).toEqual([]);
   }
-  expect(tools[0].inputSchema).toMatchObject({ required: ['task'], properties: { wait_seconds: { default: 30, maximum: 120 } } });
+  expect(tools[0].inputSchema).toMatchObject({
+    required: ['task'],
+    properties: { wait_seconds: { default: 30, maximum: 120 } },
+  });
   await expect(mcp.call('run_task', { task: 'x', wait_seconds: 121 })).rejects.toMatchObject({ code: 'invalid_input' });
+  await expect(mcp.call('read_events', { session: 'x', after: Date.now() })).rejects.toMatchObject({
+    code: 'invalid_input',
+  });
 });
 
 test('a slow task returns its session when the wait is over, and goes on when its client leaves', async () => {
@@ -64,7 +70,9 @@ test('two clients that use the same JSON-RPC id at once each get their own resul
   const slow = one.call('run_task', { task, wait_seconds: 50 });
   await eventually(() => host.requestsFor(task).length === 1);
 
-  expect((await other.call('run_task', { task: host.prompt({ text: 'Second.' }), wait_seconds: 50 })).answer).toBe('Second.');
+  expect((await other.call('run_task', { task: host.prompt({ text: 'Second.' }), wait_seconds: 50 })).answer).toBe(
+    'Second.',
+  );
   reply.open();
   expect((await slow).answer).toBe('First.');
   await Promise.all([one.client.close(), other.client.close()]);
@@ -72,7 +80,8 @@ test('two clients that use the same JSON-RPC id at once each get their own resul
 
 test('a 5 MB answer and a 1,000-file patch come in small pages that mark their cuts and reach all of it', async () => {
   const answer = 'é "quoted" 🙂 \\ line\n'.repeat(220_000);
-  const make = 'for n in $(seq 1000); do echo "é \\"$n\\"" > file-$n.txt; done; head -c 50000 /dev/zero | tr "\\0" x > line.txt';
+  const make =
+    'for n in $(seq 1000); do echo "é \\"$n\\"" > file-$n.txt; done; head -c 50000 /dev/zero | tr "\\0" x > line.txt';
   const task = host.prompt(bash(make), { text: answer });
   const { session } = await host.api.start_session({ task, folder: host.repository() });
   expect((await atRest(host.api, session)).answer === answer).toBe(true);
@@ -83,7 +92,7 @@ test('a 5 MB answer and a 1,000-file patch come in small pages that mark their c
   await page('list_sessions', {});
 
   let patch = '';
-  for (let cursor; cursor !== null; ) {
+  for (let cursor; cursor !== null;) {
     const part = await page('read_proposal', { session, cursor });
     patch += part.patch;
     cursor = part.next_cursor;
@@ -91,7 +100,7 @@ test('a 5 MB answer and a 1,000-file patch come in small pages that mark their c
   expect(patch).toBe(Buffer.from(await host.api.downloadPatch({ session })).toString());
 
   const events = [];
-  for (let more = true; more; ) {
+  for (let more = true; more;) {
     const part = await page('read_events', { session, after: events.length, limit: 1000 });
     events.push(...part.events);
     more = part.more;
@@ -100,7 +109,7 @@ test('a 5 MB answer and a 1,000-file patch come in small pages that mark their c
   expect(ended.cut.total_bytes).toBeGreaterThan(5e6);
   expect(events.findIndex(({ data }) => data.item?.kind === 'message')).toBeLessThan(events.indexOf(ended));
   let json = '';
-  for (let offset = 0; offset !== null; ) {
+  for (let offset = 0; offset !== null;) {
     const { part } = await page('read_events', { session, after: ended.seq - 1, offset });
     json += part.text;
     offset = part.next_offset;
@@ -113,7 +122,7 @@ test('10,000 events come in small pages, and over the WebSocket, each once and i
   await addEvents(session, 10_000);
 
   const paged = [];
-  for (let more = true; more; ) {
+  for (let more = true; more;) {
     const part = await page('read_events', { session, after: paged.at(-1) ?? 0, limit: 1000 });
     paged.push(...part.events.map((event) => event.seq));
     more = part.more;
@@ -132,7 +141,12 @@ async function addEvents(timeline, count) {
   const database = openDatabase(variablesOf(host.pidOf('session')).HARNESS_DATABASE_URL, 1000);
   const outbox = new Outbox(database, async () => {}, createLog('test', 'silent'));
   const events = Array.from({ length: count }, (_each, n) => ({
-    stream: `filler-${timeline}`, version: n + 1, timeline, lane: 'main', type: 'item.completed', time_ms: 0,
+    stream: `filler-${timeline}`,
+    version: n + 1,
+    timeline,
+    lane: 'main',
+    type: 'item.completed',
+    time_ms: 0,
     data: { turn: 't', item: { id: String(n), kind: 'message', text: `Message ${n}` } },
   }));
   await new EventStore(database, outbox).commit({ expects: [], events });

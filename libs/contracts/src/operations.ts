@@ -106,11 +106,10 @@ export const operations = {
   read_events: {
     input: z.strictObject({
       ...ofSession,
-      after: z.number().int().min(0).default(0).describe('Return the events after this seq.'),
+      after: z.int32().min(0).default(0).describe('Return the events after this seq.'),
       limit: z.number().int().min(1).max(1000).default(50),
       offset: z
-        .number()
-        .int()
+        .int32()
         .min(0)
         .optional()
         .describe('For an event marked `cut`: set `after` to its seq less one, and read its JSON from this byte on.'),

@@ -49,7 +49,7 @@ export class PageOperations {
   }
 
   async readProposal({ session, cursor }: Arguments<'read_proposal'>): Promise<Output<'read_proposal'>> {
-    const [, digest, offset = '0'] = /^(\w+)-(\d{1,10})$/.exec(cursor ?? '') ?? [];
+    const [, digest, offset = '0'] = /^(\w+)-(\d{1,9})$/.exec(cursor ?? '') ?? [];
     if (cursor !== undefined && digest === undefined) {
       throw new HarnessError('invalid_input', 'cursor: pass the next_cursor of the page before, or none.');
     }
