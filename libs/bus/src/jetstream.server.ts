@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { failureOf, HarnessError, type Reply } from '@harness/contracts';
+import { failureOf, HarnessError, mayPass, type Reply } from '@harness/contracts';
 import type { Log } from '@harness/platform';
 import { Server, type CustomTransportStrategy } from '@nestjs/microservices';
 import type { ConsumerMessages, JsMsg, Msg, Subscription } from 'nats';
@@ -101,12 +101,12 @@ export class JetStreamServer extends Server implements CustomTransportStrategy {
 
   private async onCommand(message: JsMsg): Promise<void> {
     const envelope: Envelope = codec.decode(message.data);
-    if (envelope.expires_at !== undefined && envelope.expires_at < Date.now()) return void message.ack();
+    if (envelope.expires_at !== undefined && envelope.expires_at < Date.now()) return message.ack();
 
     const heartbeat = setInterval(() => message.working(), this.ack_wait_ms / 3);
     const reply = await this.handle(envelope).finally(() => clearInterval(heartbeat));
     // A caller is told of any failure. A command from the outbox stays owed after one that may pass.
-    const owed = 'failure' in reply && ['internal', 'unavailable', 'queue_full'].includes(reply.failure.code);
+    const owed = 'failure' in reply && mayPass(reply.failure);
     message.ack();
     if (envelope.outbox_id !== undefined && !owed) this.options.settle(envelope.outbox_id);
     if (envelope.reply_to !== undefined) this.connection.nats.publish(envelope.reply_to, codec.encode(reply));

@@ -92,3 +92,8 @@ export function messageOf(error: unknown): string {
 export function failureOf(error: unknown, code: ErrorCode = 'internal'): Failure {
   return error instanceof HarnessError ? error.toJSON() : { code, message: messageOf(error) };
 }
+
+/** Whether the same command may succeed a moment later, with nothing put right. */
+export function mayPass({ code }: Failure): boolean {
+  return code === 'internal' || code === 'unavailable' || code === 'queue_full';
+}
