@@ -3,11 +3,17 @@ import { existsSync } from 'node:fs';
 import { packagePath } from '@harness/platform';
 import { Argument, program } from 'commander';
 import { append } from './append.js';
+import { codeMode } from './code-mode.js';
 import { peerPath, type Figure } from './figures.js';
 import { proxy } from './proxy.js';
 import { taskStart } from './task-start.js';
 
-const benchmarks: Record<string, () => Promise<Figure[]>> = { append, 'task-start': taskStart, proxy };
+const benchmarks: Record<string, () => Promise<Figure[]>> = {
+  append,
+  'code-mode': codeMode,
+  'task-start': taskStart,
+  proxy,
+};
 
 program
   .name('npm run bench --')
