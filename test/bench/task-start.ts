@@ -17,7 +17,7 @@ interface Bench {
   /** For a program that runs outside the host. */
   env: NodeJS.ProcessEnv;
   /** Calls `run_task` over MCP, gives the time to its answer, and leaves nothing warm. */
-  runTask(task: string, agent?: string): Promise<number>;
+  runTask: (task: string, agent?: string) => Promise<number>;
 }
 
 async function onHost(variables: Record<string, string>, measure: (bench: Bench) => Promise<Figure>): Promise<Figure> {

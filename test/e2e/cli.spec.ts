@@ -22,14 +22,19 @@ afterAll(() => host?.stop());
 
 describe('harness run', () => {
   test("at a terminal streams the work, asks in place, and shows the agent's escapes as text", async () => {
-    const task = host.prompt({ text: 'Looking.\u001b]0;owned\u0007', ...bash('echo yes > ok.txt; cat .env') }, { text: 'Finished.' });
+    const task = host.prompt(
+      { text: 'Looking.\u001b]0;owned\u0007', ...bash('echo yes > ok.txt; cat .env') },
+      { text: 'Finished.' },
+    );
     const terminal = atTerminal(host, ['run', task], host.repository());
 
     await terminal.shows('Allow this?');
     terminal.type('\u001b[A\r');
 
     expect(await terminal.exited).toBe(0);
-    expect(terminal.screen()).toMatch(/Looking\.\\u\{1B\}\]0;owned[^]*cat \.env[^]*Finished\.[^]*ok\.txt[^]*proposal apply/);
+    expect(terminal.screen()).toMatch(
+      /Looking\.\\u\{1B\}\]0;owned[^]*cat \.env[^]*Finished\.[^]*ok\.txt[^]*proposal apply/,
+    );
     expect(terminal.screen()).not.toContain('\u001b]0;owned');
   });
 
@@ -60,8 +65,14 @@ describe('harness run', () => {
     const done = await host.json('run', host.prompt({ text: 'Fine.' }), '--folder', folder, '--max-cost', '2');
     expect(done).toMatchObject({ status: 'idle', answer: 'Fine.', folder });
     expect((await host.json('sessions')).sessions[0].session).toBe(done.session);
-    expect(await host.json('send', done.session, host.prompt({ text: 'Again.' }), '--wait')).toMatchObject({ answer: 'Again.' });
-    expect((await host.json('events', done.session)).events[0]).toMatchObject({ seq: 1, type: 'session.created', lane: 'main' });
+    expect(await host.json('send', done.session, host.prompt({ text: 'Again.' }), '--wait')).toMatchObject({
+      answer: 'Again.',
+    });
+    expect((await host.json('events', done.session)).events[0]).toMatchObject({
+      seq: 1,
+      type: 'session.created',
+      lane: 'main',
+    });
     expect((await host.cli(['events', done.session, '--follow'])).stdout).toContain('Again.');
 
     const { code, stdout } = await host.cli(['run', 'Do it.', '--folder', join(folder, 'absent'), '--json']);
@@ -78,7 +89,9 @@ describe('harness proposal', () => {
     execFileSync('git', ['apply', '--check'], { cwd: folder, input: await host.api.downloadPatch({ session }) });
     expect((await host.cli(['proposal', 'show', session])).stdout).toContain('new mode 100755');
 
-    await expect(host.json('proposal', 'apply', session, '--digest', 'f'.repeat(64))).rejects.toMatchObject({ code: 'digest_mismatch' });
+    await expect(host.json('proposal', 'apply', session, '--digest', 'f'.repeat(64))).rejects.toMatchObject({
+      code: 'digest_mismatch',
+    });
     const applied = await host.json('proposal', 'apply', session, '--request-id', 'apply once');
     expect(await host.json('proposal', 'apply', session, '--request-id', 'apply once')).toEqual(applied);
     await expect(host.json('proposal', 'apply', session)).rejects.toMatchObject({ code: 'no_proposal' });
@@ -127,7 +140,9 @@ describe('harness proposal', () => {
     await host.crash('harness-runner').finally(() => watcher.close());
 
     expect((await applied).proposal.status).toBe('applied');
-    expect(git(folder, 'status', '--porcelain').match(/^.*\n/gm)).toEqual(Array.from({ length: 1000 }, (_each, n) => `?? ${1000 + n}.txt\n`));
+    expect(git(folder, 'status', '--porcelain').match(/^.*\n/gm)).toEqual(
+      Array.from({ length: 1000 }, (_each, n) => `?? ${1000 + n}.txt\n`),
+    );
     expect(await eventsOf(host.api, session, 'proposal.applied')).toHaveLength(1);
     expect((await atRest(host.api, session)).proposal).toBeUndefined();
   });

@@ -13,7 +13,7 @@ let browser;
 let page;
 
 const textOf = (folder, path) => readFileSync(join(folder, path), 'utf8');
-const lines = (first, last) => [first, ...'abcdefgh', last, ''].join('\n');
+const lines = (first, last) => `${first}\na\nb\nc\nd\ne\nf\ng\nh\n${last}\n`;
 
 beforeAll(async () => {
   [host, browser] = await Promise.all([TestHost.start({}, { key: false }), launchBrowser()]);

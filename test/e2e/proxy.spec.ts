@@ -26,7 +26,7 @@ async function openTurn(budget = {}) {
   const { session } = await host.api.start_session({ task, budget });
   await eventually(() => running.isRunning());
   const { run } = await host.api.get_session({ session });
-  const post = (body, { to = proxy, path = '/v1/messages', headers = {}, signal = undefined } = {}) =>
+  const post = (body, { to = proxy, path = '/v1/messages', headers = {}, signal = null } = {}) =>
     fetch(to.origin + path, {
       method: 'POST',
       body: JSON.stringify(body),
@@ -52,14 +52,22 @@ afterAll(() => Promise.all([replica?.stop(), host?.stop()]));
 
 test('a reply costs the same streamed or not, and counting tokens is free', async () => {
   const { session, post, spend } = await openTurn();
-  const prompt = host.prompt({ text: 'Hi.', usage: { input: 100, cache_write: 2000, cache_read: 10_000, output: 500 } });
+  const prompt = host.prompt({
+    text: 'Hi.',
+    usage: { input: 100, cache_write: 2000, cache_read: 10_000, output: 500 },
+  });
 
   expect(await (await post(messages(prompt))).text()).toContain('event: message_stop');
   expect(await (await post(messages(prompt, { stream: false }))).json()).toMatchObject({ content: [{ text: 'Hi.' }] });
-  const counted = await post({ model: 'x', messages: messages(prompt).messages }, { path: '/v1/messages/count_tokens' });
+  const counted = await post(
+    { model: 'x', messages: messages(prompt).messages },
+    { path: '/v1/messages/count_tokens' },
+  );
 
   expect(await counted.json()).toEqual({ input_tokens: expect.any(Number) });
-  expect((await eventsOf(host.api, session, 'call.settled')).map(({ nanos }) => nanos)).toEqual([0, 18_300_000, 18_300_000]);
+  expect((await eventsOf(host.api, session, 'call.settled')).map(({ nanos }) => nanos)).toEqual([
+    0, 18_300_000, 18_300_000,
+  ]);
   expect(await spend()).toMatchObject({ cost_usd: 0.0366, model_calls: 3 });
   expect(host.requestsFor(prompt).map(({ body }) => body.model)).toEqual(['claude-sonnet-4-6', 'claude-sonnet-4-6']);
 });
@@ -70,11 +78,16 @@ test("5 MB passes, and 33 MB gets a 413 in the caller's format and reserves noth
 
   const [small, large] = [await post(padded(5)), await post(padded(33))];
   expect([small.status, await small.text()]).toEqual([200, expect.stringContaining('message_stop')]);
-  expect([large.status, await large.json()]).toMatchObject([413, { type: 'error', error: { type: 'request_too_large' } }]);
+  expect([large.status, await large.json()]).toMatchObject([
+    413,
+    { type: 'error', error: { type: 'request_too_large' } },
+  ]);
   expect((await spend()).model_calls).toBe(2);
 
   const send = `fetch(process.env.ANTHROPIC_BASE_URL + "/v1/messages", { method: "POST", body: "x".repeat(33e6) })`;
-  const task = host.prompt(bash(`node -e '${send}.then(async (r) => console.log(r.status, (await r.json()).error.type))'`));
+  const task = host.prompt(
+    bash(`node -e '${send}.then(async (r) => console.log(r.status, (await r.json()).error.type))'`),
+  );
   expect((await runTask(host.api, { task })).spend.model_calls).toBe(2);
   expect(host.requestsFor(task)[1].results[0].text).toBe('413 request_too_large');
 });
@@ -114,14 +127,17 @@ test('of twenty $0.30 requests on a $1 budget, over two processes, three go and 
   end.open();
 
   // What is left pays for one more, with its max_tokens lowered.
-  expect((await Promise.all(statuses)).sort()).toEqual([...Array(4).fill(200), ...Array(16).fill(402)]);
+  expect((await Promise.all(statuses)).sort((a, b) => a - b)).toEqual([...Array(4).fill(200), ...Array(16).fill(402)]);
   expect(host.requestsFor(prompt).at(-1).body.max_tokens).toBeLessThan(10_000);
   expect((await spend()).cost_usd).toBeLessThanOrEqual(1);
 });
 
 test('a hundred refusals leave no hold, and a max_tokens that cannot be paid for is lowered to fit', async () => {
   const { post, spend } = await openTurn({ max_cost_usd: 0.5 });
-  const refused = messages(host.prompt(() => ({ status: 400 })), { max_tokens: 128_000 });
+  const refused = messages(
+    host.prompt(() => ({ status: 400 })),
+    { max_tokens: 128_000 },
+  );
   for (let n = 0; n < 100; n++) expect((await post(refused)).status).toBe(400);
 
   const prompt = host.prompt({ text: 'As long as it may be.', usage: { output: 128_000 } });
@@ -138,7 +154,9 @@ test.each([
   const reader = new AbortController();
   const prompt = host.prompt({ text: 'Never.', usage: { input: 5000 }, pause: gate().opened });
   await post(messages(prompt, { max_tokens: 30_000 }), { signal: reader.signal });
-  await eventually(async () => (await eventsOf(host.api, session, 'call.input_known')).some((call) => call.input_tokens === 5000));
+  await eventually(async () =>
+    (await eventsOf(host.api, session, 'call.input_known')).some((call) => call.input_tokens === 5000),
+  );
 
   await cut(reader);
 

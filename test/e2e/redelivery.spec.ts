@@ -21,7 +21,11 @@ beforeAll(async () => {
     startReplica(host, 'approval'),
     startReplica(host, 'harness-runner', { HARNESS_CODING_ROOT: join(host.home, 'coding-2') }),
   ]);
-  ({ nats } = await BusConnection.open(variablesOf(host.pidOf('session')).HARNESS_NATS_URL, 'test', createLog('test', 'silent')));
+  ({ nats } = await BusConnection.open(
+    variablesOf(host.pidOf('session')).HARNESS_NATS_URL,
+    'test',
+    createLog('test', 'silent'),
+  ));
 });
 
 afterAll(async () => {
@@ -36,7 +40,9 @@ test('with two of each worker and every command repeated, at once and later, not
   const copying = nats.subscribe('commands.>', {
     callback: (_error, { subject, data }) => {
       const text = Buffer.from(data).toString();
-      if (!commands.has(text)) commands.set(text, subject) && jetstream.publish(subject, text);
+      if (commands.has(text)) return;
+      commands.set(text, subject);
+      void jetstream.publish(subject, text);
     },
   });
   const folder = host.repository();
@@ -54,9 +60,19 @@ test('with two of each worker and every command repeated, at once and later, not
   await eventually(async () => (await manager.streams.info('COMMANDS')).state.messages === 0);
 
   const events = await timeline(host.api, session);
-  const once = ['session.created', 'run.claimed', 'run.prompted', 'approval.delivered', 'proposal.applied', 'proposal.reverted'];
+  const once = [
+    'session.created',
+    'run.claimed',
+    'run.prompted',
+    'approval.delivered',
+    'proposal.applied',
+    'proposal.reverted',
+  ];
   expect(once.map((type) => [type, countOf(events, type)])).toEqual(once.map((type) => [type, 1]));
-  expect(await host.api.get_session({ session })).toMatchObject({ answer: 'Once.', spend: { model_calls: 2, cost_usd: 0.0012 } });
+  expect(await host.api.get_session({ session })).toMatchObject({
+    answer: 'Once.',
+    spend: { model_calls: 2, cost_usd: 0.0012 },
+  });
   expect(host.requestsFor(task)).toHaveLength(2);
   expect((await host.api.list_sessions({ all: true })).sessions).toHaveLength(1);
 });

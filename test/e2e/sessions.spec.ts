@@ -25,7 +25,7 @@ afterAll(() => host?.stop());
 test('bad input is refused with its cause and the next step, and starts and charges nothing', async () => {
   const large = host.repository();
   writeFiles(large, Object.fromEntries(Array.from({ length: 30 }, (_each, n) => [`${n}.txt`, ''])));
-  const cases = [
+  const cases: [object, string, RegExp][] = [
     [{ folder: join(host.roots, 'absent') }, 'folder_missing', /absent/],
     [{ folder: '/usr/share' }, 'folder_not_allowed', /workspace.roots/i],
     [{ folder: large }, 'folder_too_large', /max_files/],
@@ -99,10 +99,9 @@ test('an approval is bound to its digest, works once, and of two racing answers 
   const answers = await Promise.allSettled(
     [1, 2].map(() => host.api.approve({ approval: first.id, digest: first.digest })),
   );
-  expect(answers.map((answer) => answer.reason?.code ?? answer.value.status).sort()).toEqual([
-    'already_decided',
-    'approved',
-  ]);
+  expect(answers.map((answer) => answer.reason?.code ?? answer.value.status)).toEqual(
+    expect.arrayContaining(['already_decided', 'approved']),
+  );
 
   const again = await pending();
   expect([again.id === first.id, again.digest === first.digest]).toEqual([false, true]);

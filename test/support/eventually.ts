@@ -16,7 +16,7 @@ export async function eventually<Value>(check: () => Value | Promise<Value>, tim
 }
 
 /** A promise that the test resolves. */
-export function gate(): { opened: Promise<void>; open(): void } {
+export function gate(): { opened: Promise<void>; open: () => void } {
   let open = (): void => {};
   return { opened: new Promise((resolve) => (open = resolve)), open: () => open() };
 }

@@ -5,7 +5,11 @@ import type { TestHost } from './host.js';
 import { variablesOf } from './processes.js';
 
 /** A second process of one of the host's services, on the same Postgres and NATS. */
-export async function startReplica(host: TestHost, name: string, variables = {}): Promise<{ stop(): Promise<unknown> }> {
+export async function startReplica(
+  host: TestHost,
+  name: string,
+  variables = {},
+): Promise<{ stop(): Promise<unknown> }> {
   const { NODE_CHANNEL_FD: _supervisors, ...inherited } = variablesOf(host.pidOf(name));
   const child = spawn(process.execPath, [packagePath(`dist/${name}.js`)], {
     env: { ...inherited, ...variables },

@@ -9,10 +9,14 @@ const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
 /** Runs the CLI on a real pseudo-terminal, which util-linux's `script` provides. */
 export function atTerminal(host: TestHost, args: string[], cwd: string) {
   const command = [process.execPath, packagePath('dist/harness.js'), ...args].map(quoted).join(' ');
-  const child = spawn('script', ['--quiet', '--return', '--command', `stty cols 120 rows 40; exec ${command}`, '/dev/null'], {
-    cwd,
-    env: { ...host.env, TERM: 'xterm' },
-  });
+  const child = spawn(
+    'script',
+    ['--quiet', '--return', '--command', `stty cols 120 rows 40; exec ${command}`, '/dev/null'],
+    {
+      cwd,
+      env: { ...host.env, TERM: 'xterm' },
+    },
+  );
   let screen = '';
   child.stdout.setEncoding('utf8').on('data', (text) => (screen += text));
   return {

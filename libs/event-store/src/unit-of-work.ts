@@ -10,6 +10,8 @@ const SNAPSHOT_EVERY = 100;
 export interface Work {
   readonly now_ms: number;
   read<State>(aggregate: Reader<State>, id: string): Promise<State>;
+  /** Like `read`, for a shared stream that has seldom changed since the last job: it saves a query unless it has. */
+  recall<State>(aggregate: Reader<State>, id: string): Promise<State>;
   decide<State, Command, Event extends DomainEvent>(
     aggregate: Aggregate<State, Command, Event>,
     id: string,
@@ -35,6 +37,10 @@ export class UnitOfWork implements Work {
 
   async read<State>(aggregate: Reader<State>, id: string): Promise<State> {
     return (await this.current(aggregate, `${aggregate.name}-${id}`)).state;
+  }
+
+  recall<State>(aggregate: Reader<State>, id: string): Promise<State> {
+    return this.read({ ...aggregate, shared: false }, id);
   }
 
   async decide<State, Command, Event extends DomainEvent>(

@@ -114,7 +114,7 @@ export class LedgerService implements OnApplicationShutdown {
     claim: Claim,
     { quote, ...wish }: Wish,
   ): Promise<Fit | Allowance> {
-    const run = await work.read(runs, claim.run);
+    const run = await work.recall(runs, claim.run);
     requireSpender(run, claim.epoch);
     const own = `run-${run.run}`;
     const allowed = allowance(await work.read(accounts, own), run.bounds, quote);

@@ -33,7 +33,7 @@ export class RunRecord {
     const { run, epoch, session, spec } = this.claimed;
     if (this.sealed) throw new HarnessError('stale_epoch', 'This run is stopping.');
     return this.dispatcher.run(session, async (work) => {
-      fence(await work.read(runs, run), epoch);
+      fence(await work.recall(runs, run), epoch);
       for (const event of events) await work.decide(journalOf(spec), run, event);
       return job(work);
     });
