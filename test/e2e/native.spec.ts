@@ -226,3 +226,16 @@ test('a rollback undoes calls newest first, and reports each', async () => {
     'a\nb\nc\na\nmine\n 377\n',
   ]);
 });
+
+test('files follow links as the system does, keep modes, and refuse what is no text file of the project', async () => {
+  const { result } = await exec(
+    host,
+    `await shell.run("mkdir -p d/e; ln -s d/e deep; ln -s /etc out; ln -s loop loop; mkfifo pipe; head -c 5000000 /dev/zero > big; echo > x; chmod 750 x");
+    await files.write("deep/../made", "");
+    await files.write("x", "é".repeat(1e6));
+    const refused = ["out/passwd", "none/../out/passwd", "loop", "pipe", "d", "big"].map((path) => files.read(path).catch((error) => error.message));
+    return [await files.read("d/made"), (await files.read("x")).length, (await shell.run("stat -c %a x")).stdout, ...(await Promise.all(refused))];`,
+  );
+  const causes = ['outside the project', 'outside the project', 'too many links', 'no file', 'no file', 'limit'];
+  expect(result).toEqual(['', 1e6, '750\n', ...causes.map((cause) => expect.stringContaining(cause))]);
+});

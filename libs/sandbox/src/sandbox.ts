@@ -32,7 +32,21 @@ export interface SandboxProcess {
   exited: Promise<number | null>;
 }
 
+/** The comment on each says what its reply holds. */
+export type FileRequest =
+  /** Where each path leads, links followed, with a NUL after each. They need not exist. */
+  | { type: 'resolve'; cwd: string; paths: string[] }
+  /** Nothing, unless it exists. */
+  | { type: 'exists'; path: string }
+  /** The start of a regular file. */
+  | { type: 'read'; path: string; max_bytes: number }
+  /** Nothing. The file changes by one rename, and keeps its mode. Without `replace`, one that is there stays as it is. */
+  | { type: 'write'; path: string; content: string; replace: boolean }
+  | { type: 'remove'; path: string };
+
 export interface Sandbox {
+  /** Acts on a file from inside, without the cost of a process. Throws `invalid_input` with the system's complaint. */
+  file(request: FileRequest): Promise<Buffer>;
   /** Throws `sandbox_failed` if the command cannot be started. */
   spawn(command: Command): Promise<SandboxProcess>;
   /** Resolves only when every process in it is confirmed gone, or throws `sandbox_failed`. May be repeated. */

@@ -107,7 +107,12 @@ export class BubblewrapExecutor implements Executor {
       await endNamespace(init);
       await (forgotten ??= this.forget(spec.id, cgroups));
     };
-    return { spawn: (command) => link.spawn(command), stop, ended: link.closed.then(stop).catch(() => undefined) };
+    return {
+      spawn: (command) => link.spawn(command),
+      file: (request) => link.file(request),
+      stop,
+      ended: link.closed.then(stop).catch(() => undefined),
+    };
   }
 
   async ensureGone(id: string): Promise<void> {

@@ -137,6 +137,11 @@ export class DockerExecutor implements Executor {
       stdin.destroy();
       await remove(container);
     };
-    return { spawn: (command) => link.spawn(command), stop, ended: link.closed.then(stop).catch(() => undefined) };
+    return {
+      spawn: (command) => link.spawn(command),
+      file: (request) => link.file(request),
+      stop,
+      ended: link.closed.then(stop).catch(() => undefined),
+    };
   }
 }

@@ -1,11 +1,14 @@
 import { connect, constants, type ClientHttp2Session, type ClientHttp2Stream } from 'node:http2';
 import { Duplex, PassThrough, type Readable, type Writable } from 'node:stream';
 import { HarnessError } from '@harness/contracts';
-import type { Command, SandboxProcess } from '../sandbox.js';
+import readBody from 'raw-body';
+import type { Command, FileRequest, SandboxProcess } from '../sandbox.js';
 import { quiet, route, sessionOptions, transportOver, widenWindow } from './protocol.js';
 
 const MAX_CONNECTIONS = 64;
 const MAX_REPLY_CHARS = 2000;
+const MAX_FILE_REPLY_BYTES = 16 * 2 ** 20;
+const FILE_TIMEOUT_MS = 30_000;
 const SPAWN_TIMEOUT_MS = 30_000;
 
 /** The host's end of the link, for any executor. What is on the other end is not trusted. */
@@ -60,6 +63,22 @@ export class LinkClient {
       stdio.end();
     });
     return { stdin, ...outputs, exited };
+  }
+
+  async file(request: FileRequest): Promise<Buffer> {
+    const unanswered = (): HarnessError => new HarnessError('sandbox_failed', 'The sandbox did not answer for a file.');
+    if (!this.open) throw unanswered();
+    const stream = this.request(route.file).end(JSON.stringify(request));
+    const timer = setTimeout(() => stream.destroy(), FILE_TIMEOUT_MS);
+    let status: number | undefined;
+    stream.once('response', (headers) => (status = headers[':status']));
+    const body = await readBody(outputOf(stream), { limit: MAX_FILE_REPLY_BYTES }).catch(() => undefined);
+    const whole = stream.readableEnded && !stream.rstCode;
+    clearTimeout(timer);
+    if (!whole) stream.destroy();
+    if (!body || !whole || status === undefined) throw unanswered();
+    if (status === 200) return body;
+    throw new HarnessError('invalid_input', body.toString().slice(0, MAX_REPLY_CHARS));
   }
 
   private get open(): boolean {

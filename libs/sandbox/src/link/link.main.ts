@@ -8,7 +8,8 @@ import { dirname } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { json } from 'node:stream/consumers';
 import { MODEL_PORT } from '../layout.js';
-import type { Command } from '../sandbox.js';
+import type { Command, FileRequest } from '../sandbox.js';
+import { accessFile } from './file-access.js';
 import { quiet, route, sessionOptions, transportOver, widenWindow } from './protocol.js';
 
 const MAX_OPEN_SOCKETS = 256;
@@ -64,6 +65,18 @@ async function run(control: ServerHttp2Stream, stdio: ServerHttp2Stream, stderr:
   }
 }
 
+async function serveFile(stream: ServerHttp2Stream): Promise<void> {
+  const [status, body] = await json(stream.pipe(new PassThrough()))
+    .then((request) => accessFile(request as FileRequest))
+    .then(
+      (result) => [200, result] as const,
+      (error: Error) => [500, error.message] as const,
+    );
+  if (stream.destroyed) return;
+  stream.respond({ ':status': status });
+  stream.end(body?.length ? body : undefined);
+}
+
 const listener = createServer({ noDelay: true }, (socket) => {
   waitingSockets.push(quiet(socket));
   pairConnections();
@@ -83,6 +96,8 @@ session.on('stream', (stream, headers) => {
     pairConnections();
   } else if (headers[':path'] === route.spawn) {
     void run(stream, takePipe(route.stdio + id), takePipe(route.stderr + id));
+  } else if (headers[':path'] === route.file) {
+    void serveFile(stream);
   } else {
     stream.respond();
     pipes.set(headers[':path'] + id, stream);

@@ -7,8 +7,9 @@ import { Duplex, type Readable, type Writable } from 'node:stream';
  * - `accept` is answered when something connects to the model port, and then carries that connection.
  * - `stdio` and `stderr` carry the pipes of the `spawn` that follows them with the same `process` header.
  * - `spawn` carries a command as JSON. Its answer says whether it started, and its body is the exit code or the error.
+ * - `file` carries a request as JSON. Its answer says whether it worked, and its body is the result or the error.
  */
-export const route = { accept: '/accept', stdio: '/stdio', stderr: '/stderr', spawn: '/spawn' } as const;
+export const route = { accept: '/accept', stdio: '/stdio', stderr: '/stderr', spawn: '/spawn', file: '/file' } as const;
 
 const STREAM_WINDOW_BYTES = 2 ** 20;
 /** More than all streams' windows together, so that one unread stream holds up no other. */

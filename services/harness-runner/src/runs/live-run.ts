@@ -178,7 +178,13 @@ export class LiveRun {
       tools: [...tools.values()],
     });
     await record.tell({ type: 'ready' });
-    const view = new DraftView({ spawn: async (command) => (await sandbox).spawn(command) }, draft);
+    const view = new DraftView(
+      {
+        spawn: async (command) => (await sandbox).spawn(command),
+        file: async (request) => (await sandbox).file(request),
+      },
+      draft,
+    );
     return { agent, rules, host_tools: new Map(), draft: view };
   }
 

@@ -15,12 +15,12 @@ export interface Packed {
 }
 
 /**
- * A draft as its sandbox sees it. Every operation is a process in there, so a link that the agent made can lead
+ * A draft as its sandbox sees it. Every operation runs in there, so a link that the agent made can lead
  * nowhere that the agent could not go itself.
  */
 export class DraftView {
   constructor(
-    private readonly sandbox: Pick<Sandbox, 'spawn'>,
+    private readonly sandbox: Pick<Sandbox, 'spawn' | 'file'>,
     private readonly place: { mount_at: string; cwd: string },
   ) {}
 
@@ -39,7 +39,7 @@ export class DraftView {
 
   /** Where these paths lead, links followed. They need not exist. */
   async realPaths(paths: string[]): Promise<string[]> {
-    return paths.length === 0 ? [] : entriesOf(await this.run('realpath -mz -- "$@"', paths));
+    return paths.length === 0 ? [] : entriesOf(await this.sandbox.file({ type: 'resolve', cwd: this.cwd, paths }));
   }
 
   /** Throws unless the path leads to somewhere in the draft. */
@@ -50,29 +50,25 @@ export class DraftView {
   }
 
   async exists(path: string): Promise<boolean> {
-    return (await this.run('[ ! -e "$1" ] || echo yes', [path])).length > 0;
+    return (await this.sandbox.file({ type: 'exists', path })).length > 0;
   }
 
   /** Throws unless it is a file of UTF-8 text, which alone can be written back unharmed. */
   async read(path: string): Promise<string> {
-    const script = `[ -f "$1" ] || { echo "There is no file $1." >&2; exit 1; }; head -c ${MAX_FILE_BYTES + 1} -- "$1"`;
-    const bytes = await this.run(script, [path]);
+    const bytes = await this.sandbox.file({ type: 'read', path, max_bytes: MAX_FILE_BYTES + 1 });
+    if (bytes.length > MAX_FILE_BYTES) throw tooLarge(path);
     const content = bytes.toString();
     if (bytes.includes(0) || !bytes.equals(Buffer.from(content)))
       throw new HarnessError('invalid_input', `${path} is not UTF-8 text, so this tool cannot open it.`);
     return content;
   }
 
-  /** The file changes by one rename, and keeps its mode. Without `replace`, one that is there stays as it is. */
   async write(path: string, content: string, { replace }: { replace: boolean }): Promise<void> {
-    const script = `set -e; mkdir -p -- "$2"; new="$2/.harness-$$"; trap 'rm -f -- "$new"' EXIT
-      cat > "$new"; [ $(wc -c < "$new") = "$3" ]
-      ${replace ? 'chmod --reference="$1" -- "$new"; mv -fT' : 'ln -T'} -- "$new" "$1"`;
-    await this.run(script, [path, posix.dirname(path), String(Buffer.byteLength(content))], content);
+    await this.sandbox.file({ type: 'write', path, content, replace });
   }
 
   async remove(path: string): Promise<void> {
-    await this.run('rm -- "$1"', [path]);
+    await this.sandbox.file({ type: 'remove', path });
   }
 
   async pack(path: string): Promise<Packed> {
@@ -110,12 +106,16 @@ export class DraftView {
     stdin.end(input);
     const output = readBody(stdout, { limit: MAX_FILE_BYTES }).catch(() => {
       stdout.resume();
-      throw new HarnessError('too_large', `${args[0]} holds more than this tool's limit of ${MAX_FILE_BYTES} bytes.`);
+      throw tooLarge(args[0]);
     });
     const [bytes, complaint, code] = await Promise.all([output, text(stderr), exited]);
     if (code === 0) return bytes;
     throw new HarnessError('invalid_input', complaint.trim().slice(0, 1000) || 'The operation did not finish.');
   }
+}
+
+function tooLarge(path = ''): HarnessError {
+  return new HarnessError('too_large', `${path} holds more than this tool's limit of ${MAX_FILE_BYTES} bytes.`);
 }
 
 function entriesOf(bytes: Buffer): string[] {
