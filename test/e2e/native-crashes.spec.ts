@@ -102,6 +102,9 @@ test('an approval outlives a crash and a shutdown and works once, unless its pro
   const [changed, ...kept] = await Promise.all(
     [parallel('x', 'y'), parallel('x', 'y'), parallel('y', 'x')].map(suspended),
   );
+  const short = { task: host.prompt(program('return 1;')), agent: 'native', budget: { max_model_calls: 1 } };
+  const paused = await host.api.start_session(short);
+  const [more] = await pendingOf(host, paused.session);
   const database = new pg.Client({ connectionString: variables.HARNESS_DATABASE_URL });
   await database.connect();
   const tamper = "update events set data = replace(data, 'echo x', 'echo z') where stream = $1";
@@ -115,6 +118,9 @@ test('an approval outlives a crash and a shutdown and works once, unless its pro
   await restart('SIGTERM');
   reply.open();
   expect(await finished(host, thinking.session)).toMatchObject({ status: 'idle', answer: 'Late.' });
+  expect(await pendingOf(host, paused.session)).toEqual([more]);
+  await host.api.approve({ approval: more!.id });
+  expect(await finished(host, paused.session)).toMatchObject({ status: 'idle', spend: { model_calls: 2 } });
   for (const { session, approval } of kept) {
     expect(await pendingOf(host, session)).toEqual([approval]);
     await host.api.approve({ approval: approval.id });

@@ -15,7 +15,11 @@ const SHOWN_OUTPUT_CHARS = 4000;
 const DUE_TIMER_MS = 5;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
-const PROGRAM_CODES: Partial<Record<ErrorCode, string>> = { internal: 'failed', outcome_unknown: 'unknown' };
+const PROGRAM_CODES: Partial<Record<ErrorCode, string>> = {
+  internal: 'failed',
+  outcome_unknown: 'unknown',
+  sandbox_failed: 'unknown',
+};
 
 export interface ProgramPlace {
   id: string;
