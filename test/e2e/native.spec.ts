@@ -239,3 +239,16 @@ test('files follow links as the system does, keep modes, and refuse what is no t
   const causes = ['outside the project', 'outside the project', 'too many links', 'no file', 'no file', 'limit'];
   expect(result).toEqual(['', 1e6, '750\n', ...causes.map((cause) => expect.stringContaining(cause))]);
 });
+
+test('a session stops while it waits for more budget or for an approval, and the inbox empties', async () => {
+  for (const code of ['return 1;', 'await files.write(".env", "");']) {
+    const { session } = await runTask(host.api, {
+      task: host.prompt(program(code)),
+      agent,
+      budget: { max_model_calls: 1 },
+    });
+    await pendingOf(host, session);
+    expect(await host.api.stop_session({ session })).toMatchObject({ status: 'stopped' });
+    await pendingOf(host, session, 0);
+  }
+});

@@ -16,6 +16,8 @@ export class Model {
   constructor(relay: ModelRelay) {
     const send = (_url: unknown, { body, signal }: RequestInit = {}): Promise<Response> =>
       new Promise((resolve, reject) => {
+        // The relay does not hear of an abort while it holds the request for more budget.
+        signal?.addEventListener('abort', () => reject(signal.reason));
         const request = {
           url: '/v1/messages',
           headers: { 'anthropic-version': '2023-06-01' },
