@@ -131,7 +131,11 @@ test('a client token cannot approve, apply or pass the budget, whoever it claims
     expect(await host.cli(args)).toMatchObject({ code: 4 });
   }
 
-  expect(await host.api.get_session({ session })).toMatchObject({ status: 'waiting', waiting });
+  // Asking for an apply hides no question that holds the turn up.
+  expect(await client.request_apply({ session, digest: proposal.digest })).toMatchObject({
+    status: 'waiting',
+    waiting,
+  });
   expect(existsSync(join(folder, 'new.txt'))).toBe(false);
 });
 

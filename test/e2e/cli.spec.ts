@@ -111,6 +111,23 @@ describe('harness proposal', () => {
     expect(git(folder, 'status', '--porcelain')).toBe(changed);
   });
 
+  test('a revert keeps the changes that the user had made too', async () => {
+    const lines = (first, last) => `${first}\na\nb\nc\nd\n${last}\n`;
+    const folder = host.repository({ 'shared.txt': lines('top', 'bottom'), 'old.txt': 'old\n' });
+    const change = "sed -i 's/top/both/; s/bottom/agent/' shared.txt; echo same > same.txt; rm old.txt";
+    const { session } = await runTask(host.api, { task: host.prompt(bash(change)), folder });
+    writeFiles(folder, { 'shared.txt': lines('both', 'bottom'), 'same.txt': 'same\n' });
+    git(folder, 'rm', '--quiet', 'old.txt');
+    const before = git(folder, 'status', '--porcelain');
+
+    await host.api.apply_proposal({ session });
+    expect(textOf(folder, 'shared.txt')).toBe(lines('both', 'agent'));
+    await host.api.revert_proposal({ session });
+
+    expect(textOf(folder, 'shared.txt')).toBe(lines('both', 'bottom'));
+    expect(git(folder, 'status', '--porcelain')).toBe(before);
+  });
+
   test('names a conflict and writes nothing, asked directly or through the inbox', async () => {
     const folder = host.repository({ 'a.txt': 'a\n' });
     const task = host.prompt(bash('echo agent > a.txt; echo new > b.txt'));

@@ -18,12 +18,14 @@ export interface Target {
   hidden: BytePath[];
   /** What to do about a conflict. */
   advice: string;
+  /** Gets the changes that would undo exactly what is about to be written. Nothing is written until it resolves. */
+  keepUndo?(undo: Change[]): Promise<void>;
 }
 
 /** Carries all of the changes into the target, or none. */
 export function applyChanges(
   changes: Change[],
-  { directory, keep, hidden, advice }: Target,
+  { directory, keep, hidden, advice, ...given }: Target,
   journal: Journal,
 ): Promise<void> {
   return withTree(directory, async (target) => {
@@ -42,6 +44,7 @@ export function applyChanges(
         made: around(steps).filter((path) => !target.stat(path)?.isDirectory()),
         vacated: around(steps.filter(({ after }) => !after)).filter((path) => !isWithin(keep, path)),
       };
+      await given.keepUndo?.(reversed(steps));
       await journal.write(intent);
       for (const step of steps) {
         if (!(await writer.write(step))) throw conflict([step.path], advice);

@@ -1,7 +1,9 @@
 import { readFile, rm } from 'node:fs/promises';
 import { join, relative } from 'node:path';
+import { deserialize, serialize } from 'node:v8';
 import { HarnessError, type LeftOut } from '@harness/contracts';
-import { writePrivateFile } from '@harness/platform';
+import { sha256, writePrivateFile } from '@harness/platform';
+import type { Change } from './apply-plan.js';
 import { type BytePath, bytePath } from './byte-path.js';
 import { unlessAbsent } from './file-errors.js';
 import type { IgnoreFile } from './ignore-rules.js';
@@ -66,6 +68,20 @@ export class Draft {
 
   remove(): Promise<void> {
     return rm(this.directory, { recursive: true, force: true });
+  }
+
+  writeUndo(operation: string, undo: Change[]): Promise<void> {
+    return writePrivateFile(this.undoFile(operation), serialize(undo));
+  }
+
+  async readUndo(operation: string): Promise<Change[]> {
+    const bytes = await unlessAbsent(readFile(this.undoFile(operation)));
+    if (!bytes) throw this.missing();
+    return deserialize(bytes) as Change[];
+  }
+
+  private undoFile(operation: string): string {
+    return join(this.directory, `undo-${sha256(operation)}`);
   }
 
   missing(): HarnessError {

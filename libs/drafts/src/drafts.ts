@@ -125,30 +125,15 @@ export class Drafts {
 
   /**
    * Carries the change into the user's folder, or a branch's into its parent, merged with what changed there meanwhile,
-   * or writes nothing and throws `conflict`. Swap the trees to revert. An operation is applied at most once.
+   * or writes nothing and throws `conflict`. An operation is applied at most once.
    */
   apply(id: string, { operation, from, to }: { operation: string; from: string; to: string }): Promise<void> {
-    return this.byOperation.run(operation, async () => {
-      const journal = await this.journal(operation);
-      if ((await this.settle(journal)) === 'applied') return;
-      const { draft, origin } = await this.open(id);
-      const { top, folder, parent } = origin;
-      if (parent) return this.merge(await loadChanges(draft, from, to), parent, journal);
-      if (!folder) throw new HarnessError('folder_missing', 'This session has no folder. Save its patch instead.');
-      const rules = await FolderRules.load(this.settings);
-      if ((await rules.admit(top)) !== top) {
-        throw new HarnessError('folder_not_allowed', `${top} now leads elsewhere through a link. Put the folder back.`);
-      }
-      const changes = await loadChanges(draft, from, to);
-      const target = {
-        directory: top,
-        keep: workingDirectory(origin),
-        hidden: rules.hiddenIn(top),
-        advice: FOLDER_ADVICE,
-      };
-      await this.withFolder(top, () => applyChanges(changes, target, journal));
-      await this.byDraft.run(id, () => trackAdded(draft, changes));
-    });
+    return this.write(id, operation, (draft) => loadChanges(draft, from, to));
+  }
+
+  /** Undoes what the operation `of` wrote, and no more: a change that the user had made too stays. Like `apply` otherwise. */
+  revert(id: string, { operation, of }: { operation: string; of: string }): Promise<void> {
+    return this.write(id, operation, (draft) => draft.readUndo(of));
   }
 
   /** Finishes or undoes an apply that a crash cut short, and says which. One that never began is 'undone'. */
@@ -173,6 +158,31 @@ export class Drafts {
   }
 
   /** The parent's sandbox may be at work. An apply follows no link, and rechecks each file before it is replaced. */
+  private write(id: string, operation: string, changesOf: (draft: Draft) => Promise<Change[]>): Promise<void> {
+    return this.byOperation.run(operation, async () => {
+      const journal = await this.journal(operation);
+      if ((await this.settle(journal)) === 'applied') return;
+      const { draft, origin } = await this.open(id);
+      const { top, folder, parent } = origin;
+      if (parent) return this.merge(await changesOf(draft), parent, journal);
+      if (!folder) throw new HarnessError('folder_missing', 'This session has no folder. Save its patch instead.');
+      const rules = await FolderRules.load(this.settings);
+      if ((await rules.admit(top)) !== top) {
+        throw new HarnessError('folder_not_allowed', `${top} now leads elsewhere through a link. Put the folder back.`);
+      }
+      const changes = await changesOf(draft);
+      const target = {
+        directory: top,
+        keep: workingDirectory(origin),
+        hidden: rules.hiddenIn(top),
+        advice: FOLDER_ADVICE,
+        keepUndo: (undo: Change[]) => draft.writeUndo(operation, undo),
+      };
+      await this.withFolder(top, () => applyChanges(changes, target, journal));
+      await this.byDraft.run(id, () => trackAdded(draft, changes));
+    });
+  }
+
   private async merge(
     changes: Change[],
     { id, under }: NonNullable<Origin['parent']>,

@@ -56,8 +56,8 @@ test('an apply that is killed before any one of its writes ends wholly applied o
 
 describe('with the first of two files written', () => {
   const [OLD, NEW] = [TEN_LINES, TEN_LINES.replace('a', 'agent')];
-  /** The writes are the journal, the first file, and then the count of it. */
-  const AFTER_FIRST = 3;
+  /** The writes are the undo record, the journal, the first file, and then the count of it. */
+  const AFTER_FIRST = 4;
   const twoFiles = () => prepare({ a: OLD, b: OLD }, (files) => write(files, { a: NEW, b: NEW }));
 
   test.each([

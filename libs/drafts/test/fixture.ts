@@ -106,6 +106,6 @@ class Started {
   async apply(operation = `apply-${this.id}`): Promise<() => Promise<void>> {
     const [from, { tree: to }] = [this.created.baseline, await this.drafts.capture(this.id)];
     await this.drafts.apply(this.id, { operation, from, to });
-    return () => this.drafts.apply(this.id, { operation: `revert-${operation}`, from: to, to: from });
+    return () => this.drafts.revert(this.id, { operation: `revert-${operation}`, of: operation });
   }
 }

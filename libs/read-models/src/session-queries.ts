@@ -35,7 +35,7 @@ function prepareJoin(database: Database, name: string, where: SQL): (values: { i
       pending: sql`(select brief from ${approvalRows} a where a.pending and a.session in (
           with recursive tree (id) as (select ${sessionRows.id} union all select c.id from ${sessionRows} c join tree on c.parent = tree.id)
           select id from tree)
-        order by a.requested_ms desc limit 1)`.mapWith(approvalRows.brief),
+        order by a.brief::json ->> 'kind' = 'apply', a.requested_ms desc limit 1)`.mapWith(approvalRows.brief),
       has_children: sql<boolean>`exists (select from ${sessionRows} c where c.parent = ${sessionRows.id})`,
       seq: sql<number>`(select max(seq) from ${events} e where e.timeline = ${sessionRows.root})`,
     })

@@ -8,7 +8,7 @@ export interface SessionFacts {
   draft?: DraftDoc;
   /** Why it is in the queue, if it is. */
   queued?: string;
-  /** The newest pending approval of its own, or of a sub-agent at any depth. */
+  /** The newest pending approval of its own, or of a sub-agent at any depth. An apply comes last. */
   pending?: { kind: string };
 }
 

@@ -38,7 +38,7 @@ export interface Draft extends Origin {
   left_out: LeftOut[];
   proposal?: Change & { rejected: boolean };
   /** Newest last. */
-  applied: Change[];
+  applied: (Change & { operation: string })[];
   writing?: Write & { change: Change };
 }
 
@@ -148,7 +148,13 @@ function evolve(draft: Draft | undefined, { type, data }: DraftEvent): Draft | u
     case 'proposal.write_begun':
       return { ...draft, writing: { ...data, change: chooseChange(draft, data.kind, data.digest) } };
     case 'proposal.applied':
-      return writing && { ...rest, baseline: writing.change.to, applied: [...applied, writing.change] };
+      return (
+        writing && {
+          ...rest,
+          baseline: writing.change.to,
+          applied: [...applied, { ...writing.change, operation: writing.operation }],
+        }
+      );
     case 'proposal.reverted':
       return writing && { ...rest, baseline: writing.change.from, applied: applied.slice(0, -1) };
     case 'proposal.write_aborted':

@@ -85,9 +85,12 @@ export class ProposalsService implements OnModuleInit {
         work.decide(drafts, session, { type: 'begin', operation, kind, digest, request }),
       );
       const { from, to } = state!.writing!.change;
-      const error = await this.drafts.files
-        .apply(session, kind === 'revert' ? { operation, from: to, to: from } : { operation, from, to })
-        .catch((thrown: unknown) => failureOf(thrown));
+      const { files } = this.drafts;
+      const written =
+        kind === 'revert'
+          ? files.revert(session, { operation, of: state!.applied.at(-1)!.operation })
+          : files.apply(session, { operation, from, to });
+      const error = await written.catch((thrown: unknown) => failureOf(thrown));
       return (await this.settle(session, error ?? undefined))!;
     });
   }

@@ -26,6 +26,7 @@ import type { RunRecord } from './run-record.js';
 /** A larger piece of text reaches readers with its item, since the bus has a limit. */
 const MAX_DELTA_CHARS = 100_000;
 export const TURN_OVER = 'The turn is over.';
+const RECHECK_MS = 1000;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 type Call = { item: string; operation: ToolOperation };
@@ -239,8 +240,10 @@ export class Turn implements AgentHost, Spender {
       increase: seconds,
     } as const;
     const timeUp = (): void => {
+      // The agent may give up its question, and then nothing starts the clock anew.
+      if (this.questions.open || this.waits.open) this.timer = setTimeout(timeUp, RECHECK_MS);
       // A refusal has already failed the turn.
-      if (!this.questions.open && !this.waits.open) this.askForMore({ kind: 'budget', ...shortfall }).catch(() => {});
+      else this.askForMore({ kind: 'budget', ...shortfall }).catch(() => {});
     };
     this.time_left_ms = time_left_ms;
     clearTimeout(this.timer);
