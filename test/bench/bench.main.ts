@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { packagePath } from '@harness/platform';
 import { Argument, program } from 'commander';
 import { append } from './append.js';
@@ -34,7 +34,9 @@ if (offline) {
   if (json) console.log(JSON.stringify(chosen ? results[0] : results));
 } else {
   const toStderr = { cwd: packagePath('test/bench'), stdio: ['ignore', 2, 2] as ['ignore', 2, 2] };
-  if (!existsSync(peerPath('.package-lock.json'))) execFileSync('npm', ['ci', '--loglevel=error'], toStderr);
+  const changedMs = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const stale = changedMs(peerPath('.package-lock.json')) < changedMs(packagePath('test/bench/package-lock.json'));
+  if (stale) execFileSync('npm', ['install', '--no-save', '--loglevel=error'], toStderr);
   execFileSync(process.execPath, [packagePath('dist/harness.js'), 'prepare', 'claude-acp'], toStderr);
   // Peers and bare agents have no sandbox, so everything runs where there is no network but loopback.
   const again = [process.execPath, ...process.argv.slice(1), '--offline'];

@@ -141,7 +141,7 @@ describe('harness proposal', () => {
     await expect(host.json('inbox', 'approve', waiting.approval)).rejects.toMatchObject(conflict);
     expect([textOf(folder, 'a.txt'), existsSync(join(folder, 'b.txt'))]).toEqual(['user\n', false]);
 
-    git(folder, 'checkout', 'a.txt');
+    git(folder, 'checkout', '--quiet', 'a.txt');
     await host.json('proposal', 'apply', session);
     expect([textOf(folder, 'a.txt'), textOf(folder, 'b.txt')]).toEqual(['agent\n', 'new\n']);
   });

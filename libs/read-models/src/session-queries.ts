@@ -4,7 +4,7 @@ import { and, desc, eq, inArray, sql, type SQL } from 'drizzle-orm';
 import { findByPrefix } from './prefix.js';
 import { progressQuery } from './progress.js';
 import { noteOf, statusOf, type SessionFacts } from './session-status.js';
-import { accountRows, approvalRows, draftRows, queueRows, runRows, sessionRows, type SessionDoc } from './tables.js';
+import { accountRows, approvalRows, draftRows, queueRows, runRows, sessionRows } from './tables.js';
 
 const PAGE_SESSIONS = 20;
 
@@ -75,8 +75,11 @@ export class SessionQueries {
   }
 
   /** Takes an id or a unique prefix. */
-  async find(prefix: string): Promise<{ id: string; root: string; doc: SessionDoc }> {
-    const found = await findByPrefix(this.database, sessionRows, prefix);
+  async find(prefix: string): Promise<{ id: string; root: string }> {
+    const found = await findByPrefix(this.database, sessionRows, prefix, {
+      id: sessionRows.id,
+      root: sessionRows.root,
+    });
     if (found) return found;
     throw new HarnessError('not_found', `There is no session "${prefix}". List them with "harness sessions".`);
   }

@@ -18,6 +18,11 @@ export function launchHttp(options: {
       routerOptions: { maxParamLength: 1000 },
     });
     const app = await NestFactory.create<NestFastifyApplication>(root, adapter, { ...nestOptions, bodyParser: false });
+    // Closing on a body that is too large would cut off a client that is still sending before it reads why.
+    adapter.getInstance().addHook('onSend', (_request, reply, _payload, done) => {
+      if (reply.statusCode === 413) void reply.removeHeader('connection');
+      done();
+    });
     await options.configure(app);
     app.connectMicroservice(microservice);
     await app.listen(options.port(settings), settings.bind);
