@@ -77,14 +77,24 @@ test('a page runs programs in a sandboxed frame, and outlives an endless one', a
         const endless = wrapTools(engine, [], { limits: { cpu_ms: 100 } }).execute('for (;;) {}');
         const stopped = await endless.catch(String);
         const { result } = await wrapTools(engine, tools, { approve: ({ input }) => input.to === 'ann' }).execute(code);
+        const { result: standard } = await wrapTools(engine, [])
+          .execute(`const url = new URL('/a', 'https://b.example');
+          url.searchParams.set('q', new TextDecoder().decode(new TextEncoder().encode('é')));
+          return [url, crypto.randomUUID().length]`);
         const frame = document.querySelector('iframe');
         const sandboxed = frame.contentDocument === null;
         engine.close();
-        return { stopped, result, sandboxed, left: frame.isConnected };
+        return { stopped, result, standard, sandboxed, left: frame.isConnected };
       },
       [library, code],
     );
-    expect(seen).toEqual({ stopped: expect.stringContaining('endless loop'), result, sandboxed: true, left: false });
+    expect(seen).toEqual({
+      stopped: expect.stringContaining('endless loop'),
+      result,
+      standard: ['https://b.example/a?q=%C3%A9', 36],
+      sandboxed: true,
+      left: false,
+    });
   } finally {
     await browser.close();
   }

@@ -1,4 +1,7 @@
+import { Worker } from 'node:worker_threads';
 import { Engine, promptFor, rollBack, type CatalogueEntry, type JournalEntry } from './index.js';
+import { PortableEngine } from './portable-engine.js';
+import { READY } from './protocol.js';
 
 const engine = new Engine();
 afterAll(() => engine.close());
@@ -73,9 +76,46 @@ test('cuts a long result and logs, and keeps the result in a variable', async ()
   });
 });
 
+test.each([
+  `const u = new URL('../b c?x=1%202#h', 'https://ann@bücher.example:443/a/z/'), before = u.href, query = u.searchParams;
+    query.get('x'); const read = u.href; query.append('y', 'é&'); u.port = '81'; const added = u.href; u.search = '?k=v';
+    return [before, read, added, u, u.origin, [...query], URL.canParse('no'), u instanceof URL]`,
+  `const q = new URLSearchParams({ b: 1, a: 'x y' }); q.append('b', 2); q.sort(); const seen = []; q.forEach((v, k) => seen.push(k + v));
+    const copy = new URLSearchParams(q); copy.delete('b'); copy.set('?', '');
+    return [\`\${q}\`, seen, q.size, q.getAll('b'), q.get('c'), q.has('a'), [...copy.keys()], [...new URLSearchParams('??a=1').entries()]]`,
+  `const bytes = new TextEncoder().encode('\\0é😀\\ud800'), decoder = new TextDecoder();
+    const parts = [decoder.decode(bytes.subarray(0, 4), { stream: true }), decoder.decode(bytes.subarray(4))];
+    return [[...bytes], parts, decoder.decode(bytes.buffer), new TextDecoder('utf-16le').decode(new Uint8Array([65, 0]))]`,
+  `const fatal = () => new TextDecoder('utf-8', { fatal: true }).decode(new Uint8Array([255]));
+    return [() => new URL('no'), fatal, () => atob('*'), () => atob(btoa('é'))].map((f) => { try { return f() } catch (e) { return e.name } })`,
+])('the standard globals give what Node gives: %#', async (code) => {
+  // oxlint-disable-next-line no-implied-eval
+  const expected = JSON.parse(JSON.stringify(new Function(code)()));
+  expect(await run(code)).toMatchObject({ result: expected });
+});
+
+test('random ids and bytes follow from the seed', async () => {
+  const code = 'return [crypto.randomUUID(), crypto.randomUUID(), ...crypto.getRandomValues(new Uint32Array(2))]';
+  const { result } = await run(code);
+  expect(result[0]).toMatch(/^[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}$/);
+  expect((await run(code)).result).toEqual(result);
+  expect(new Set([...result, ...(await run(code, { seed: 'other' })).result]).size).toBe(8);
+});
+
+test('a variable or a connector may have the name of a standard global', async () => {
+  const { variables } = await run('const URL = "kept"');
+  const code = 'return [URL, await crypto.price(1), String(new URLSearchParams({ a: 1 }))]';
+  expect((await run(code, { variables, catalogue: [entry('crypto.price', 'read_only')] })).result).toEqual([
+    'kept',
+    1,
+    'a=1',
+  ]);
+});
+
 test('a program finds nothing of the host, and nothing of an earlier program', async () => {
   await run('Object.prototype.left = 1');
-  const { result } = await run(`const found = [files.read, await files.read("a"), await files.read().catch((e) => e)];
+  const { result } =
+    await run(`const found = [URL, new URL('a:b').searchParams.getAll('c'), files.read, await files.read("a"), await files.read().catch((e) => e)];
     const probe = 'return [typeof process, typeof require, typeof fetch, typeof bridge, typeof left].join()';
     return [...new Set(found.map((each) => each.constructor.constructor(probe)()))]`);
   expect(result).toEqual([Array(5).fill('undefined').join()]);
@@ -132,6 +172,53 @@ test.each(['012', '021', '102', '120', '201', '210'])('replays results that came
   expect(result.map(([n]) => n)).toEqual([first, second, gated]);
   expect((await run(parallel, { journal, call: effect })).result).toEqual(result);
   expect(effects).toEqual([first, second, gated, 3]);
+});
+
+test.each([0, 1])('a race that call %i won has the same winner in a replay', async (winner) => {
+  const code = `const calls = [mail.send(0), mail.send(1)], first = await Promise.race(calls);
+    await store.put(first); await Promise.all(calls); return first`;
+  const journal: JournalEntry[] = [];
+  let release;
+  const decided = new Promise((resolve) => (release = resolve));
+  const call = async (each) => {
+    if (each.path === 'store.put') release();
+    else if (each.index !== winner) await decided;
+    return echo(each);
+  };
+  expect((await run(code, { journal, call })).result).toBe(winner);
+  const heard = [];
+  const replay = await run(code, { journal, call: (each) => heard.push(each) });
+  expect({ result: replay.result, heard }).toEqual({ result: winner, heard: [] });
+});
+
+const bare = { id: 'p', catalogue, seed: 's', started_at_ms: 0 };
+
+test('a suspended program leaves its worker to the next one', async () => {
+  const single = new Engine({ max_programs: 1 });
+  const start = (call) => single.run({ ...bare, code: 'return mail.send(1)', host: { call } });
+  let meanwhile;
+  const suspended = await start(async () => ((meanwhile = await start(echo)), { status: 'suspend' }));
+  const after = await start(echo);
+  single.close();
+  expect([meanwhile, suspended, after]).toMatchObject([
+    { error: { code: 'limit' } },
+    { status: 'suspended' },
+    { result: 1 },
+  ]);
+});
+
+test('a worker that no longer answers is ended from outside', async () => {
+  const script = `const { parentPort } = require('node:worker_threads');
+    parentPort.on('message', () => { for (;;); }).postMessage('${READY}');`;
+  const worker = new Worker(script, { eval: true, execArgv: [] });
+  const exited = new Promise((resolve) => worker.on('exit', resolve));
+  const stuck = new PortableEngine((listener) => {
+    worker.on('message', (text) => listener.message(text));
+    return { post: (text) => worker.postMessage(text), terminate: () => void worker.terminate() };
+  });
+  const outcome = await stuck.run({ ...bare, code: '1', limits: { cpu_ms: 1 }, host: { call: echo } });
+  expect(outcome).toMatchObject({ status: 'failed', error: { code: 'timeout' } });
+  expect(await exited).toBe(1);
 });
 
 test('after a crash, only a call that is safe to repeat runs again', async () => {

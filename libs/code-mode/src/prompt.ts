@@ -5,7 +5,7 @@ import type { ProgramOutcome } from './program.js';
 const NAMES_CHARS = 500;
 
 const RULES = `Write TypeScript with top-level await and return. Only the result and console.log come back, so filter \
-data in the program and return little. There is no import, fetch, process, URL or Intl. Run independent calls with \
+data in the program and return little. There is no import, fetch, process or Intl. Run independent calls with \
 Promise.all. A failed call throws an Error with a code, such as "refused" or "invalid_input"; "unknown" means that it \
 may have taken effect.`;
 

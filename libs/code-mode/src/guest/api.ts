@@ -1,9 +1,9 @@
-import type { Bridge, Clock, Codec, Compiled } from './bridge.js';
+import type { Bridge, Clock, Codec, Compiled, Compute } from './bridge.js';
 
 export type Invoke = (path: string, args: unknown[]) => Promise<unknown>;
 
 /** Defines the globals that do not depend on the catalogue. */
-export function installBuiltins(bridge: Bridge, codec: Codec, clock: Clock, invoke: Invoke): void {
+export function installBuiltins(bridge: Bridge, codec: Codec, clock: Clock, invoke: Invoke, compute: Compute): void {
   const { stringify, parse } = JSON;
   const text = (value: unknown): string => {
     if (value instanceof Error) return value.toString();
@@ -24,8 +24,8 @@ export function installBuiltins(bridge: Bridge, codec: Codec, clock: Clock, invo
 
   Object.assign(globalThis, {
     console: { log, info: log, debug: log, table: log, dir: log, warn: logger('[warn] '), error: logger('[error] ') },
-    atob: (value: unknown) => parse(bridge.base64('atob', stringify(String(value)))),
-    btoa: (value: unknown) => parse(bridge.base64('btoa', stringify(String(value)))),
+    atob: (value: unknown) => compute('atob', String(value)),
+    btoa: (value: unknown) => compute('btoa', String(value)),
     structuredClone: (value: unknown) => codec.restore(codec.save(value)),
     setTimeout: (callback: (...args: unknown[]) => void, delay_ms: unknown, ...args: unknown[]) => {
       const id = ++timerCount;

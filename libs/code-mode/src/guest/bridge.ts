@@ -3,6 +3,8 @@
  * nothing from outside themselves but their arguments and the language's own globals.
  */
 
+import type { Computations } from '../worker/computations.js';
+
 /** The only way out of QuickJS. A program cannot reach it, and all text that crosses it is JSON. */
 export interface Bridge {
   /** Gives the call's index. */
@@ -10,7 +12,9 @@ export interface Bridge {
   log: (line: string) => void;
   variable: (name: string) => string;
   context: () => string;
-  base64: (direction: 'atob' | 'btoa', text: string) => string;
+  compute: (name: keyof Computations, args: string) => string;
+  /** Gives the source of `makeWebGlobals`, which only a program that uses one of them has to parse. */
+  web: () => string;
   /** Gives the JavaScript of a `Compiled` function. */
   compile: (code: string) => string;
   /** Saves a variable, or with no value drops it. */
@@ -18,6 +22,11 @@ export interface Bridge {
   complete: (result: string) => void;
   fail: (message: string, stack: string) => void;
 }
+
+export type Compute = <Name extends keyof Computations>(
+  name: Name,
+  ...args: Parameters<Computations[Name]>
+) => ReturnType<Computations[Name]>;
 
 /** Takes a reader for each top-level variable, and the source of the functions that are declared at the top level. */
 export type Declare = (readers: Record<string, () => unknown>, functions: string[]) => void;

@@ -1,7 +1,8 @@
 import type { CallOutcome } from '../journal.js';
 import type { installBuiltins, installCatalogue, Invoke } from './api.js';
-import type { Bridge, Codec, Compiled } from './bridge.js';
+import type { Bridge, Codec, Compiled, Compute } from './bridge.js';
 import type { makeDeterministic } from './determinism.js';
+import type { makeWebGlobals } from './web.js';
 
 export interface GuestParts {
   makeCodec: () => Codec;
@@ -42,7 +43,12 @@ export function guestMain(bridge: Bridge, parts: GuestParts): Guest {
       );
     });
   };
-  parts.installBuiltins(bridge, codec, clock, invoke);
+  const compute: Compute = (name, ...args) => {
+    const { value, error } = parse(bridge.compute(name, stringify(args)));
+    if (error) throw Object.assign(error.name === 'TypeError' ? new TypeError() : new Error(), error);
+    return value;
+  };
+  parts.installBuiltins(bridge, codec, clock, invoke, compute);
 
   function defineLazily(name: string, load: () => unknown, used?: () => void): void {
     const set = (value: unknown): unknown => {
@@ -51,6 +57,19 @@ export function guestMain(bridge: Bridge, parts: GuestParts): Guest {
       return value;
     };
     Object.defineProperty(globals, name, { configurable: true, enumerable: true, get: () => set(load()), set });
+  }
+
+  /** A connector or a kept variable with one of these names comes first. */
+  function offerWebGlobals(): void {
+    // Taken now, before the program can put its own in their place.
+    // oxlint-disable-next-line no-eval -- this is QuickJS's own
+    const [evaluate, random] = [globalThis.eval, Math.random];
+    let made: Record<string, unknown> | undefined;
+    const make = (): Record<string, unknown> =>
+      (evaluate(parse(bridge.web())) as typeof makeWebGlobals)(compute, random);
+    for (const name of ['URL', 'URLSearchParams', 'TextEncoder', 'TextDecoder', 'crypto']) {
+      if (!Object.hasOwn(globals, name)) defineLazily(name, () => (made ??= make())[name]);
+    }
   }
 
   function keepVariables(reserved: Set<string>): void {
@@ -102,6 +121,7 @@ export function guestMain(bridge: Bridge, parts: GuestParts): Guest {
         const load = (): unknown => codec.restore(bridge.variable(stringify(name)));
         defineLazily(name, load, () => readers.has(name) || readers.set(name, () => globals[name]));
       }
+      offerWebGlobals();
       void run(program, reserved);
     },
     deliver(text) {

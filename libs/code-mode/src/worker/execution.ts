@@ -1,9 +1,11 @@
 import type { Json } from '../catalogue.js';
 import type { Bridge } from '../guest/bridge.js';
 import type { GuestSetup } from '../guest/main.js';
+import { makeWebGlobals } from '../guest/web.js';
 import { cpuFailure, type ProgramFailure } from '../program.js';
 import type { StartOrder, Step } from '../protocol.js';
 import { CodeError, compile } from './compile.js';
+import { compute } from './computations.js';
 import type { Machine } from './machine.js';
 import { Output } from './output.js';
 
@@ -96,7 +98,8 @@ export class Execution {
       log: (line) => this.output.log(parse(line)),
       variable: (name) => stringify(this.order.variables[parse(name)]),
       context: () => stringify(this.order.context),
-      base64: (direction, text) => stringify((direction === 'atob' ? atob : btoa)(parse(text))),
+      compute: (name, args) => compute(name, Array.from(parse(args))),
+      web: () => stringify(`'use strict';(${String(makeWebGlobals)})`),
       compile: (code) => stringify(compile(parse(code), 'input')),
       keep: (name, value) => this.output.keep(parse(name), value),
       complete: (result) => {

@@ -23,7 +23,7 @@ const PAGE_BYTES = 65_536;
 const INITIAL_PAGES = 256;
 /** Small enough that QuickJS notices deep recursion before the thread's own stack runs out. */
 const STACK_BYTES = 256 * 1024;
-const BRIDGE = ['call', 'log', 'variable', 'context', 'base64', 'compile', 'keep', 'complete', 'fail'] as const;
+const BRIDGE = ['call', 'log', 'variable', 'context', 'compute', 'web', 'compile', 'keep', 'complete', 'fail'] as const;
 
 const parts: GuestParts = { makeCodec, makeDeterministic, installBuiltins, installCatalogue };
 const partsSource = Object.entries(parts).map(([name, part]) => `${name}:${String(part)}`);
