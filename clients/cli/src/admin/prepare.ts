@@ -18,8 +18,14 @@ async function load(options: Options): Promise<{ registry: Registry; root: strin
 }
 
 async function prepare(targets: string[], options: Options & { arch?: Architecture }, command: Command): Promise<void> {
-  const { prepareRuntime } = await import('@harness/runtimes');
+  const { NATIVE, prepareRuntime } = await import('@harness/runtimes');
   const { registry, root, agent } = await load(options);
+  if (targets.length === 0 && agent === NATIVE.id)
+    return print(
+      command,
+      { runtimes: [] },
+      () => 'The native agent is part of the host, so there is nothing to install.',
+    );
   const chosen = (targets.length > 0 ? targets : [agent]).map((target) => registry.findTarget(target));
 
   const runtimes: { id: string; version: string; directory: string; digest: string; installed: boolean }[] = [];
