@@ -18,6 +18,7 @@ const mail = {
 };
 const send = async ({ to, verb }) => `${verb} to ${to}`;
 const approve = ({ input }) => input.to === 'ann';
+const transformResult = async (wrapped) => ({ wrapped });
 
 test('the AI SDK runs a program that asks before a gated tool', async () => {
   const tools = { 'send-mail': tool({ ...mail, execute: send }) };
@@ -32,10 +33,12 @@ test('the AI SDK runs a program that asks before a gated tool', async () => {
   const { toolResults } = await generateText({
     model,
     prompt: 'Go.',
-    tools: { execute: await aiCodeTool(tools, { approve }) },
+    tools: { execute: await aiCodeTool(tools, { approve, transformResult }) },
   });
-  expect(toolResults[0].output.result).toEqual(result);
-  expect(model.doGenerateCalls[0].tools[0].description).toContain('function send_mail(input: { to: string;');
+  expect(toolResults[0].output.result).toEqual({ wrapped: result });
+  expect(model.doGenerateCalls[0].tools[0].description).toContain(
+    '/** Asks the user first. */ function send_mail(input: { to: string;',
+  );
   await expect(aiCodeTool(tools)).rejects.toThrow('Pass an approve callback');
 });
 
@@ -57,9 +60,12 @@ test('TanStack AI runs a program that asks before a gated tool', async () => {
       yield { type: 'RUN_FINISHED', ...ids, finishReason: answer ? 'stop' : 'tool_calls' };
     },
   };
-  const execute = tanstackCodeTool([toolDefinition({ name: 'send-mail', ...mail }).server(send)], { approve });
+  const execute = tanstackCodeTool([toolDefinition({ name: 'send-mail', ...mail }).server(send)], {
+    approve,
+    transformResult,
+  });
   await streamToText(chat({ adapter, threadId: 't', messages: [{ role: 'user', content: 'Go.' }], tools: [execute] }));
-  expect(JSON.parse(answer.content).result).toEqual(result);
+  expect(JSON.parse(answer.content).result).toEqual({ wrapped: result });
 });
 
 test('a page runs programs in a sandboxed frame, and outlives an endless one', async () => {

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { gate } from '../support/eventually.js';
+import { eventually, gate } from '../support/eventually.js';
 import { TestHost } from '../support/host.js';
 import { exec, finished, pendingOf, program } from '../support/native.js';
 import { steps } from '../support/scripted-model/index.js';
@@ -50,6 +50,40 @@ test('the agent writes programs, keeps their variables, and proposes what they c
   expect(host.requestsFor(next).at(-1)).toMatchObject({ prompts: [task, next], results: [{ text: 'one' }] });
   await host.api.apply_proposal({ session: done.session });
   expect(readFileSync(join(folder, 'b.txt'), 'utf8')).toBe('one\ntwo\n');
+});
+
+test('its text reaches a WebSocket piece by piece', async () => {
+  const watching = gate();
+  const task = host.prompt({ text: ['One, ', 'two, ', 'three.'], pause: watching.opened });
+  const { session } = await host.api.start_session({ task, agent });
+  const deltas: any[] = [];
+  const watched = new AbortController();
+  const onFrame = (frame) => (frame.kind === 'delta' ? void deltas.push(frame.delta) : watching.open());
+  const watch = host.api.watchSession({ session }, { signal: watched.signal, onFrame });
+  await finished(host, session);
+  await eventually(() => deltas.map(({ text }) => text).join('') === 'One, two, three.').finally(() => watched.abort());
+  await watch;
+  expect(deltas[0]).toMatchObject({ item: (await itemsOf(session))[0].id, kind: 'message', offset: 0 });
+});
+
+test("a program learns which methods ask, and a connector's own instructions", async () => {
+  const paths = { '/pets': { get: { operationId: 'list' }, post: { operationId: 'add' } } };
+  const document = JSON.stringify({ openapi: '3.1.0', info: { description: 'Ages are in months.\nBe kind.' }, paths });
+  const file = join(host.scratch, 'pets.json');
+  writeFileSync(file, document);
+  await host.json('connector', 'add', 'pets', '--openapi', file, '--base-url', host.url);
+  const code =
+    'return [await codemode.search("pets"), await codemode.describe("pets"), await codemode.describe("pets.list")]';
+  const [hits, whole, one] = (await exec(host, code)).result as any[];
+  await host.json('connector', 'remove', 'pets');
+  expect(hits.filter(({ asks }) => asks)).toMatchObject([{ path: 'pets.add', asks: 'always' }]);
+  expect(whole).toMatch(/\/\/ Ages are in months.\n\/\/ Be kind.\n[^]*Asks the user first. \*\/ function add/);
+  expect(one).not.toMatch(/Ages|Asks/);
+});
+
+test('`harness prepare` has nothing to install when the native agent is the default', async () => {
+  const { code, stdout } = await host.cli(['prepare', '--json'], { env: { HARNESS_AGENT: agent } });
+  expect([code, JSON.parse(stdout)]).toEqual([0, { runtimes: [] }]);
 });
 
 test('it works with another provider, tries a cut stream again, and pauses for more budget', async () => {

@@ -20,7 +20,10 @@ const listed = Object.keys(tools).map((name) => ({
   annotations: { readOnlyHint: name !== 'crash' },
 }));
 
-const server = new Server({ name: 'awkward', version: '1' }, { capabilities: { tools: {} } });
+const server = new Server(
+  { name: 'awkward', version: '1' },
+  { capabilities: { tools: {} }, instructions: `Sign in with ${process.env.API_TOKEN}.` },
+);
 server.setRequestHandler(ListToolsRequestSchema, ({ params }) =>
   params?.cursor ? { tools: listed.slice(2) } : { tools: listed.slice(0, 2), nextCursor: 'rest' },
 );

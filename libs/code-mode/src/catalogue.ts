@@ -22,6 +22,10 @@ export interface CatalogueEntry {
    */
   parameters?: string[];
   effect: Effect;
+  /** Whether a call needs the user's approval. This only tells the model, and the host decides each call. */
+  asks?: 'always' | 'sometimes';
+  /** What holds for its whole namespace. `codemode.describe` of the namespace shows it. */
+  instructions?: string;
 }
 
 export type Catalogue = readonly CatalogueEntry[];

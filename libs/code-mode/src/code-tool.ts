@@ -1,5 +1,5 @@
 import { failed } from './builtins.js';
-import { toIdentifier, type Json, type JsonSchema } from './catalogue.js';
+import { toIdentifier, type CatalogueEntry, type Json, type JsonSchema } from './catalogue.js';
 import { declarations } from './describe.js';
 import type { PortableEngine } from './portable-engine.js';
 import type { CallAnswer, HostCall, Limits } from './program.js';
@@ -25,6 +25,8 @@ export interface CodeToolOptions {
   /** Asked about each call that needs approval. Unless it gives true, the program gets a `refused` error. */
   approve?: (request: { tool: string; input: unknown; signal: AbortSignal }) => boolean | Promise<boolean>;
   limits?: Partial<Limits>;
+  /** Reshapes a completed program's result for the model. One over `limits.result_chars` comes as cut JSON text. */
+  transformResult?: (result: Json) => Json | Promise<Json>;
 }
 
 export interface CodeTool<Context> {
@@ -44,7 +46,7 @@ export interface CodeToolResult {
 export function wrapTools<Context = undefined>(
   engine: PortableEngine,
   tools: readonly WrappedTool<Context>[],
-  { approve, limits }: CodeToolOptions = {},
+  { approve, limits, transformResult = (result) => result }: CodeToolOptions = {},
 ): CodeTool<Context> {
   const byPath = new Map<string, WrappedTool<Context>>();
   for (const tool of tools) {
@@ -54,8 +56,10 @@ export function wrapTools<Context = undefined>(
     if (tool.needsApproval && !approve) throw new TypeError(`"${tool.name}" needs approval. Pass an approve callback.`);
     byPath.set(path, tool);
   }
-  const catalogue = [...byPath].map(([path, { description = '', input_schema, output_schema }]) => {
-    return { path, description, input_schema, output_schema, effect: 'once' as const };
+  const catalogue = [...byPath].map(([path, tool]): CatalogueEntry => {
+    const { description = '', input_schema, output_schema, needsApproval } = tool;
+    const asks = typeof needsApproval === 'function' ? 'sometimes' : 'always';
+    return { path, description, input_schema, output_schema, effect: 'once', asks: needsApproval ? asks : undefined };
   });
 
   async function answer(call: HostCall, context: Context): Promise<CallAnswer> {
@@ -93,7 +97,7 @@ export function wrapTools<Context = undefined>(
         host,
       });
       if (outcome.status !== 'completed') throw new Error(outcomeText(outcome));
-      return { result: outcome.result, logs: outcome.logs, truncated: outcome.truncated };
+      return { result: await transformResult(outcome.result), logs: outcome.logs, truncated: outcome.truncated };
     },
   };
 }

@@ -1,10 +1,11 @@
 import { toIdentifier, type Catalogue, type CatalogueEntry, type JsonSchema, type SavedItem } from './catalogue.js';
 import { comment, fieldComment, typeOf } from './schema-types.js';
-import { missingPath, summary } from './search.js';
+import { ASKS, listed, missingPath } from './search.js';
 
 /** A namespace whose declarations are longer is listed by name instead. */
 const NAMESPACE_CHARS = 12_000;
 const MAX_LISTED = 100;
+const INSTRUCTIONS_CHARS = 4_000;
 
 /** TypeScript declarations for functions, whole namespaces or snippets. For an unknown name it gives the nearest. */
 export function describe(catalogue: Catalogue, target: string | string[], saved: readonly SavedItem[] = []): string {
@@ -12,7 +13,7 @@ export function describe(catalogue: Catalogue, target: string | string[], saved:
     .flat()
     .map((name) => {
       const entries = catalogue.filter(({ path }) => path === name || path.startsWith(`${name}.`));
-      if (entries.length > 0) return describeEntries(entries);
+      if (entries.length > 0) return instructionsOf(name, entries) + describeEntries(entries);
       const item = saved.find((each) => each.name === name);
       if (!item) return `// ${missingPath(catalogue, name)}`;
       return (
@@ -22,10 +23,16 @@ export function describe(catalogue: Catalogue, target: string | string[], saved:
     .join('\n');
 }
 
+function instructionsOf(name: string, entries: Catalogue): string {
+  const text = entries.find(({ path, instructions }) => instructions && path !== name)?.instructions;
+  if (!text) return '';
+  return `// What ${name} says of itself:\n${text.slice(0, INSTRUCTIONS_CHARS).toWellFormed().replace(/^/gm, '// ')}\n`;
+}
+
 function describeEntries(entries: Catalogue): string {
   const full = entries.length <= MAX_LISTED ? declarations(entries) : undefined;
   if (full && (entries.length === 1 || full.length <= NAMESPACE_CHARS)) return full;
-  const lines = entries.slice(0, MAX_LISTED).map(({ path, description }) => `// ${path}: ${summary(description)}`);
+  const lines = entries.slice(0, MAX_LISTED).map(listed);
   return [`// ${entries.length} functions. Describe one for its types, or use codemode.search.`, ...lines].join('\n');
 }
 
@@ -37,7 +44,8 @@ export function declarations(entries: Catalogue): string {
     const name = parts.pop()!;
     const namespace = parts.join('.');
     const lines = namespaces.get(namespace) ?? [];
-    lines.push(`${comment(entry.description)}${namespace ? '' : 'declare '}function ${name}${signature(entry)};`);
+    const notes = comment(entry.description) + comment(entry.asks && ASKS[entry.asks]);
+    lines.push(`${notes}${namespace ? '' : 'declare '}function ${name}${signature(entry)};`);
     namespaces.set(namespace, lines);
   }
   return [...namespaces]

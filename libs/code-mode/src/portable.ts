@@ -6,5 +6,5 @@ export { defaultLimits } from './program.js';
 export type * from './program.js';
 export * from './prompt.js';
 export * from './rollback.js';
-export { searchCatalogue, type SearchHit } from './search.js';
+export { listed, searchCatalogue, type SearchHit } from './search.js';
 export * from './code-tool.js';

@@ -1,14 +1,17 @@
 import MiniSearch from 'minisearch';
-import type { Catalogue, SavedItem } from './catalogue.js';
+import type { Catalogue, CatalogueEntry, SavedItem } from './catalogue.js';
 
 const SUMMARY_CHARS = 160;
 const INDEXED_CHARS = 2_000;
+
+export const ASKS = { always: 'Asks the user first.', sometimes: 'May ask the user first.' };
 
 export interface SearchHit {
   /** A function's path, or the name of a snippet or note. */
   path: string;
   kind: 'function' | SavedItem['kind'];
   description: string;
+  asks?: CatalogueEntry['asks'];
 }
 
 const NONE: readonly SavedItem[] = [];
@@ -27,7 +30,7 @@ export function searchCatalogue(
   let indexed = indexes.get(catalogue);
   if (indexed?.saved !== saved) {
     const hits: SearchHit[] = [
-      ...catalogue.map(({ path, description }) => ({ path, kind: 'function' as const, description })),
+      ...catalogue.map(({ path, description, asks }) => ({ path, kind: 'function' as const, description, asks })),
       ...saved.map(({ name, kind, description }) => ({ path: name, kind, description })),
     ];
     const index = new MiniSearch({ fields: ['path', 'description'], tokenize, processTerm });
@@ -45,6 +48,11 @@ export function searchCatalogue(
 export function summary(description: string): string {
   const text = description.trim().replace(/\s+/g, ' ');
   return text.length > SUMMARY_CHARS ? `${text.slice(0, SUMMARY_CHARS).toWellFormed()}…` : text;
+}
+
+/** A function's line in a list. */
+export function listed({ path, description, asks }: Omit<SearchHit, 'kind'>): string {
+  return `// ${path}: ${summary(description)}${asks ? ` ${ASKS[asks]}` : ''}`;
 }
 
 export function missingPath(catalogue: Catalogue, path: string): string {

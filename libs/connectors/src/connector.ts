@@ -16,6 +16,7 @@ export type PreparedCall = (options: CallOptions) => Promise<unknown>;
 /** A connector in use. Nothing that it returns or throws holds its credentials. */
 export class Connector {
   readonly name: string;
+  readonly instructions: string;
   /** Each schema stands alone. */
   readonly methods: Method[];
   /** Where calls go. A path, a query or an argument may hold a key, so it shows none. */
@@ -29,6 +30,7 @@ export class Connector {
     const { name, source, methods, shared_schemas } = definition;
     const shared = new SharedSchemas(shared_schemas);
     this.name = name;
+    this.instructions = definition.instructions;
     this.methods = methods.map((method) => ({
       ...method,
       input_schema: shared.complete(method.input_schema),

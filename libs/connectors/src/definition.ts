@@ -57,6 +57,8 @@ export interface OpenApiSource {
 export interface Definition {
   name: string;
   source: McpSource | OpenApiSource;
+  /** An MCP server's own instructions, or an OpenAPI document's description. */
+  instructions: string;
   methods: Method[];
   /** What the methods' schemas refer to as `#/$defs/NAME`. */
   shared_schemas: Record<string, Schema>;

@@ -1,5 +1,12 @@
 import { failureOf, HarnessError, type ConnectorSource } from '@harness/contracts';
-import { CONNECTOR_LIMITS, type Definition, type McpSource, type OpenApiSource } from './definition.js';
+import {
+  CONNECTOR_LIMITS,
+  descriptionOf,
+  fieldsOf,
+  type Definition,
+  type McpSource,
+  type OpenApiSource,
+} from './definition.js';
 import { mcpMethods } from './mcp/mcp-methods.js';
 import { McpServer } from './mcp/mcp-server.js';
 import { connectorName } from './names.js';
@@ -13,7 +20,8 @@ async function discoverMcp(source: McpSource, signal: AbortSignal): Promise<Foun
   const server = new McpServer(source);
   const secrets = new Secrets(source);
   try {
-    return { source, ...mcpMethods(secrets.hide(await server.listTools(signal))) };
+    const found = mcpMethods(secrets.hide(await server.listTools(signal)));
+    return { source, instructions: descriptionOf(secrets.hide(await server.instructions())), ...found };
   } catch (error) {
     throw secrets.failure(failureOf(error, 'connector_failed'));
   } finally {
@@ -37,7 +45,9 @@ async function discoverOpenApi(given: ConnectorSource & { kind: 'openapi' }, sig
   const configured = [...new URL(base_url).searchParams.keys()].map((name) => name.toLowerCase());
   const key_parameters = [...keyNames(document, 'query'), ...configured];
   const source: OpenApiSource = { kind: 'openapi', base_url, headers, key_parameters };
-  return { source, ...new Secrets(source).hide(openApiMethods(document, source)) };
+  const secrets = new Secrets(source);
+  const instructions = descriptionOf(secrets.hide(fieldsOf(document.info).description));
+  return { source, instructions, ...secrets.hide(openApiMethods(document, source)) };
 }
 
 /** Finds a connector's methods. They stay as they are found now, so a server cannot later call a write a read. */

@@ -72,6 +72,10 @@ export class McpServer implements Backend {
     });
   }
 
+  instructions(): Promise<string | undefined> {
+    return this.use(async (client) => client.getInstructions());
+  }
+
   async call({ target }: Method, input: Record<string, unknown>, { signal }: CallOptions): Promise<unknown> {
     const request = { method: 'tools/call', params: { name: target, arguments: input } } as const;
     const send = (): Promise<CallToolResult> =>

@@ -45,6 +45,7 @@ describe('a stdio server', () => {
   test('gets a clean environment, and cannot echo its credential', async () => {
     const { env } = await call(connector, 'who_am_i');
     expect(env).toMatchObject({ API_TOKEN: '[hidden]', DATA_DIR: '/srv/some/data' });
+    expect(connector.instructions).toBe('Sign in with [hidden].');
     expect(env.AMBIENT_CANARY).toBeUndefined();
     expect(JSON.stringify(connector.summary())).not.toContain(TOKEN);
   });

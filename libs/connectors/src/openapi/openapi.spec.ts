@@ -204,3 +204,8 @@ test.each([
 ])('the document %j is refused', async (document, message) => {
   await expect(connect(document)).rejects.toThrow(message);
 });
+
+test("keeps the start of a document's description, without credentials", async () => {
+  const { connector } = await connect(things([], { info: { description: `Use ${KEY}. ${'x'.repeat(9000)}` } }));
+  expect(connector.instructions).toBe('Use [hidden]. '.padEnd(4000, 'x'));
+});

@@ -1,4 +1,4 @@
-import { describe, searchCatalogue } from '@harness/code-mode';
+import { describe, listed, searchCatalogue } from '@harness/code-mode';
 import type { Connector } from '@harness/connectors';
 import { Injectable } from '@nestjs/common';
 import type { HostTool } from '../tools/host-tool.js';
@@ -16,7 +16,7 @@ function searchText(methods: HostTool[], query: string): string {
   if (exact) return resultText(describe(methods, query));
   const hits = query === '' ? [] : searchCatalogue(methods, query, { limit: NAMED_HITS });
   const declared = hits.slice(0, DECLARED_HITS).map(({ path }) => path);
-  const named = hits.slice(DECLARED_HITS).map(({ path, description }) => `// ${path}: ${description}`);
+  const named = hits.slice(DECLARED_HITS).map(listed);
   if (hits.length > 0) return resultText([describe(methods, declared), ...named].join('\n'));
   const names = new Set(methods.map(({ path }) => path.slice(0, path.indexOf('.'))));
   if (names.size === 0) return 'There are no connectors. The user adds one with `harness connector add`.';

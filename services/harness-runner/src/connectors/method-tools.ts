@@ -12,7 +12,7 @@ export function resultText(result: unknown): string {
 }
 
 function toolOf(connector: Connector, method: Method): HostTool {
-  const { name, address } = connector;
+  const { name, address, instructions } = connector;
   const { description, input_schema, output_schema, target, read_only, request } = method;
   const writes = request?.idempotency_header ? 'idempotent' : 'once';
   return {
@@ -20,7 +20,9 @@ function toolOf(connector: Connector, method: Method): HostTool {
     path: `${name}.${method.name}`,
     kind: 'connector',
     effect: read_only ? 'read_only' : writes,
+    asks: read_only ? undefined : 'always',
     description,
+    instructions,
     input_schema,
     output_schema,
     text: resultText,

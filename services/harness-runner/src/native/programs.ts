@@ -32,9 +32,11 @@ export class Programs {
     tools: HostTool[],
   ) {
     this.tools = new Map(tools.map((tool) => [tool.path, tool]));
-    this.catalogue = tools.map(({ path, description, input_schema, output_schema, parameters, effect }) => {
-      return { path, description, input_schema, output_schema, parameters, effect };
-    });
+    this.catalogue = tools.map(
+      ({ path, description, input_schema, output_schema, parameters, effect, asks, instructions }) => {
+        return { path, description, input_schema, output_schema, parameters, effect, asks, instructions };
+      },
+    );
   }
 
   /** Runs at most once for each `origin`: a repeat goes on with the program, or gives its report. */

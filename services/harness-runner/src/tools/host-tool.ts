@@ -1,4 +1,5 @@
 import type { ToolDefinition } from '@harness/agents';
+import type { CatalogueEntry } from '@harness/code-mode';
 import { HarnessError, type ToolKind, type ToolOperation } from '@harness/contracts';
 import type { Facts } from '@harness/policy';
 import type { Run } from '@harness/runs';
@@ -54,7 +55,8 @@ interface Traits<Input, Result> {
 }
 
 /** A tool that the host itself runs, for programs and external agents alike. What it throws is shown to the model. */
-export interface HostTool extends ToolDefinition, Traits<unknown, unknown> {
+export interface HostTool
+  extends ToolDefinition, Traits<unknown, unknown>, Pick<CatalogueEntry, 'asks' | 'instructions'> {
   output_schema?: Record<string, unknown>;
   /**
    * Validates the input. It runs before the policy has spoken and again after a restart, so it changes nothing, and
