@@ -81,6 +81,16 @@ test("a program learns which methods ask, and a connector's own instructions", a
   expect(one).not.toMatch(/Ages|Asks/);
 });
 
+test('a program learns that commands ask under the "programs" policy', async () => {
+  const task = host.prompt(program('return codemode.describe(["shell.run", "files.read"])'), { text: 'Seen.' });
+  const { session } = await runTask(host.api, { task, agent, ask: 'programs' });
+  await host.api.approve({ approval: (await pendingOf(host, session))[0]!.id });
+  await finished(host, session);
+  expect(resultsOf(task)[0].text.match(/Asks the user first. \*\/ function \w+/g)).toEqual([
+    expect.stringMatching(/ run$/),
+  ]);
+});
+
 test('`harness prepare` has nothing to install when the native agent is the default', async () => {
   const { code, stdout } = await host.cli(['prepare', '--json'], { env: { HARNESS_AGENT: agent } });
   expect([code, JSON.parse(stdout)]).toEqual([0, { runtimes: [] }]);

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Catalogue, Engine, ProgramFailure, ProgramOutcome } from '@harness/code-mode';
 import type { ToolCallItem } from '@harness/contracts';
 import { newId, type Settings } from '@harness/platform';
-import { summarize } from '@harness/policy';
+import { judge, summarize, type Rules } from '@harness/policy';
 import type { LibraryService } from '../library/library.service.js';
 import type { Turn } from '../runs/turn.js';
 import type { HostTool } from '../tools/host-tool.js';
@@ -19,10 +19,21 @@ function notRun(code: ProgramFailure['code'], message: string): ProgramOutcome {
   return { status: 'failed', error: { code, message }, logs: [], unfinished: [] };
 }
 
+/** Whether the policy asks about every call of this tool. It may ask about others for what they touch. */
+function alwaysAsks({ name, kind, asks }: HostTool, rules: Rules): boolean {
+  if (kind === 'connector') return asks === 'always';
+  const operation = { kind, tool: name, cwd: '/', paths: [], input: {} };
+  return (
+    judge({ ...rules, unattended: false }, operation, { host_tool: true, deletes_users_file: false }).verdict === 'ask'
+  );
+}
+
 /** Runs a session's programs, one at a time, each from wherever its journal stands. */
 export class Programs {
   readonly catalogue: Catalogue;
   private readonly tools: Map<string, HostTool>;
+  /** Made once, because a run's rules do not change and the search index lives as long as the array. */
+  private judged?: Catalogue;
 
   constructor(
     private readonly engine: Engine,
@@ -33,8 +44,8 @@ export class Programs {
   ) {
     this.tools = new Map(tools.map((tool) => [tool.path, tool]));
     this.catalogue = tools.map(
-      ({ path, description, input_schema, output_schema, parameters, effect, asks, instructions }) => {
-        return { path, description, input_schema, output_schema, parameters, effect, asks, instructions };
+      ({ path, description, input_schema, output_schema, parameters, effect, instructions }) => {
+        return { path, description, input_schema, output_schema, parameters, effect, instructions };
       },
     );
   }
@@ -88,7 +99,10 @@ export class Programs {
     // A program that has no `library` has no snippets either.
     const { saved, snippet } = this.tools.has('library.list') ? await this.library.shelfOf(turn.context.draft.top) : {};
     const host = { call: calls.call.bind(calls), record: calls.record.bind(calls), snippet };
-    const request = { ...program, id, catalogue: this.catalogue, saved, variables, context, limits, signal, host };
+    this.judged ??= this.catalogue.map((entry) =>
+      alwaysAsks(this.tools.get(entry.path)!, turn.context.rules) ? { ...entry, asks: 'always' } : entry,
+    );
+    const request = { ...program, id, catalogue: this.judged, saved, variables, context, limits, signal, host };
     // Each round ends a call or a timer, of which a program has a bounded number.
     for (;;) {
       const outcome = await this.engine.run({ ...request, journal: [...calls.log.journal] });
