@@ -6,7 +6,7 @@ export default {
   testPathIgnorePatterns: ['/node_modules/'],
   testMatch: [
     '<rootDir>/test/docker/*.spec.ts',
-    '<rootDir>/test/e2e/{main-job,exactly-once,boundaries,queue,budget}.spec.ts',
+    '<rootDir>/test/e2e/{main-job,exactly-once,boundaries,queue,budget,native}.spec.ts',
     '<rootDir>/libs/{event-store,bus}/src/*.spec.ts',
   ],
   // The same tests run here with the host under Compose, and with Postgres and NATS in containers.
