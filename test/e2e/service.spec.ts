@@ -13,11 +13,12 @@ import {
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { freePort } from '@harness/local-host';
 import { packagePath } from '@harness/platform';
 import { connect } from 'nats';
 import pg from 'pg';
+import { eventually as within } from '../support/eventually.js';
+import { isGone, procFile, variablesOf } from '../support/processes.js';
 
 const CLI = packagePath('dist/harness.js');
 const NAMES = ['gateway', 'session', 'approval', 'budget', 'harness-runner', 'postgres', 'nats'];
@@ -25,27 +26,8 @@ const NAMES = ['gateway', 'session', 'approval', 'budget', 'harness-runner', 'po
 const scratch = mkdtempSync(join(tmpdir(), 'harness-service-'));
 const homes: Home[] = [];
 
-async function eventually(check: () => unknown) {
-  for (let tries = 1; ; tries++) {
-    try {
-      return await check();
-    } catch (error) {
-      if (tries === 600) throw error;
-      await sleep(50);
-    }
-  }
-}
-
-function procFile(pid: number | string, name: string) {
-  try {
-    return readFileSync(`/proc/${pid}/${name}`, 'utf8');
-  } catch {
-    return '';
-  }
-}
-
-/** A zombie has no command line, so it counts as gone. */
-const isAlive = (pid: number) => procFile(pid, 'cmdline') !== '';
+const eventually = (check: () => unknown) => within(check, 30_000);
+const isAlive = (pid: number) => !isGone(pid);
 
 function withDescendants(pid: number): number[] {
   const children = readdirSync('/proc').filter((other) => procFile(other, 'status').includes(`\nPPid:\t${pid}\n`));
@@ -71,12 +53,7 @@ async function newHome(name: string, variables: Record<string, string> = {}) {
     url: `http://127.0.0.1:${env.HARNESS_PORT}`,
     record,
     pidOf,
-    variablesOf: (process: string) =>
-      Object.fromEntries(
-        procFile(pidOf(process), 'environ')
-          .split('\0')
-          .map((pair) => pair.split(/=(.*)/s)),
-      ),
+    variablesOf: (process: string) => variablesOf(pidOf(process)),
     service: (...args: string[]) =>
       new Promise<any>((resolve) => {
         execFile(process.execPath, [CLI, 'service', ...args, '--json'], { env }, (failure, stdout, stderr) =>

@@ -26,7 +26,6 @@ export const applyOperation = z.object({
   proposal: z.string(),
   files: z.array(fileChange),
 });
-export type ApplyOperation = z.infer<typeof applyOperation>;
 
 export const operation = z.union([toolOperation, budgetOperation, applyOperation]);
 export type Operation = z.infer<typeof operation>;

@@ -1,8 +1,7 @@
-import { createHash } from 'node:crypto';
 import { mkdir, readdir, realpath, rename, stat, writeFile } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
 import { HarnessError, type LeftOut, type Workspace } from '@harness/contracts';
-import { KeyedMutex, syncDirectory } from '@harness/platform';
+import { KeyedMutex, sha256, syncDirectory } from '@harness/platform';
 import { applyChanges, settle } from './apply.js';
 import { type Change, type Version, withExecutable } from './apply-plan.js';
 import { branch } from './branch.js';
@@ -237,7 +236,7 @@ export class Drafts {
 
   /** One lock covers a folder and its cache, so a snapshot never sees half of an apply that is under way. */
   private async withFolder<Result>(top: string, job: (cache: string) => Promise<Result>): Promise<Result> {
-    const cache = await this.directory(join('stores', createHash('sha256').update(top).digest('hex').slice(0, 32)));
+    const cache = await this.directory(join('stores', sha256(top).slice(0, 32)));
     return withLock(join(cache, 'lock'), () => job(cache));
   }
 

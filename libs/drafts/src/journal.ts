@@ -1,8 +1,7 @@
-import { createHash } from 'node:crypto';
 import { appendFile, mkdir, readFile, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
-import { syncDirectory, writePrivateFile } from '@harness/platform';
+import { sha256, syncDirectory, writePrivateFile } from '@harness/platform';
 import type { Change } from './apply-plan.js';
 import type { BytePath } from './byte-path.js';
 import { unlessAbsent } from './file-errors.js';
@@ -26,7 +25,7 @@ export class Journal {
   private readonly directory: string;
 
   constructor(journals: string, operation: string) {
-    const name = createHash('sha256').update(operation).digest('hex').slice(0, 32);
+    const name = sha256(operation).slice(0, 32);
     this.directory = join(journals, name);
     this.temporary = `.harness-${name}.tmp`;
     this.store = new Store(this.directory);

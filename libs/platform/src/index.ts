@@ -1,3 +1,4 @@
+export * from './caller-gone.js';
 export * from './durable-file.js';
 export * from './ids.js';
 export * from './keyed-mutex.js';

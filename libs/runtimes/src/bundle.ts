@@ -1,9 +1,8 @@
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { HarnessError, messageOf } from '@harness/contracts';
-import { packagePath } from '@harness/platform';
+import { packagePath, sha256 } from '@harness/platform';
 import { currentDigest, SEAL } from './bundle-digest.js';
 import { HOST_ARCHITECTURE, type Architecture, type Runtime } from './runtime.js';
 
@@ -29,7 +28,7 @@ export async function bundleDirectory(
     const cause = `The lock of ${runtime.id} cannot be read: ${messageOf(error)}.`;
     throw new HarnessError('runtime_unavailable', `${cause} Correct the lock in its registry entry.`);
   });
-  return `${name}-${createHash('sha256').update(lock).digest('hex').slice(0, 12)}`;
+  return `${name}-${sha256(lock).slice(0, 12)}`;
 }
 
 /** The digest of an installed bundle, if it is the one that the runtime asks for. Throws `runtime_unavailable`. */

@@ -22,7 +22,7 @@ export interface ServiceDefinition {
   name: string;
   modules: Type[];
   /** The addresses whose commands it takes. */
-  addresses(settings: Settings): string[] | Promise<string[]>;
+  addresses(settings: Settings): string[];
   /** Default: a microservice with no HTTP server. */
   launch?: Launch;
   database_patience_ms?: number;
@@ -63,7 +63,7 @@ export async function runService(service: ServiceDefinition): Promise<void> {
 
   const settings = loadSettings();
   log.level = settings.log_level;
-  const addresses = await service.addresses(settings);
+  const addresses = service.addresses(settings);
   const infrastructure = await connectInfrastructure({
     name: service.name,
     addresses,

@@ -1,10 +1,9 @@
-import { createHash } from 'node:crypto';
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { HarnessError, messageOf } from '@harness/contracts';
-import type { Settings } from '@harness/platform';
+import { sha256, type Settings } from '@harness/platform';
 import { LinkClient } from '../link/link-client.js';
 import type { Executor, Sandbox, SandboxSpec } from '../sandbox.js';
 import { CONTROLLERS, findCgroups, removeCgroups, type Cgroups, type Limits } from './cgroups.js';
@@ -144,7 +143,7 @@ export class BubblewrapExecutor implements Executor {
 
   /** Distinct among all installations. */
   private cgroupOf(id: string): string {
-    return `harness-${createHash('sha256').update(this.recordOf(id)).digest('hex').slice(0, 24)}`;
+    return `harness-${sha256(this.recordOf(id)).slice(0, 24)}`;
   }
 
   private recordOf(id: string): string {

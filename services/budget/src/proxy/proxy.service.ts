@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describeShortfall } from '@harness/contracts';
 import { Dispatcher } from '@harness/event-store';
 import { admit, backendOf, inputTokensOf, priceOf, quote, type AdmittedRequest } from '@harness/model-wire';
-import type { Log, Settings } from '@harness/platform';
+import { callerGone, type Log, type Settings } from '@harness/platform';
 import { runs } from '@harness/runs';
 import { InjectLog, InjectSettings } from '@harness/service';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
@@ -81,8 +81,7 @@ export class ProxyService implements OnModuleDestroy {
   }
 
   private async admit(given: AgentRequest): Promise<Exchange> {
-    const gone = new AbortController();
-    given.response.once('close', () => given.response.writableFinished || gone.abort());
+    const gone = callerGone(given.response);
     const run = await this.dispatcher.read(runs, given.claim.run);
     requireSpender(run, given.claim.epoch);
     const backend = backendOf(run.spec.model, this.settings.models);
@@ -95,7 +94,7 @@ export class ProxyService implements OnModuleDestroy {
       provider,
       price: priceOf(run.spec.model, this.settings.prices),
       send: await this.providers.connect(provider, given.headers),
-      signal: gone.signal,
+      signal: gone,
     };
   }
 

@@ -1,6 +1,7 @@
 import { API_PREFIX, operations, routes, type OperationName, type Route } from '@harness/contracts';
+import { callerGone } from '@harness/platform';
 import { Injectable } from '@nestjs/common';
-import type { FastifyInstance, FastifyReply } from 'fastify';
+import type { FastifyInstance } from 'fastify';
 import type { z } from 'zod';
 import { OperationsService } from '../operations/operations.service.js';
 
@@ -11,12 +12,6 @@ function typedQuery({ shape }: z.ZodObject, query: unknown): object {
     return [key, literal && Object.hasOwn(shape, key) && !shape[key].safeParse(text).success ? JSON.parse(text) : text];
   });
   return Object.fromEntries(typed);
-}
-
-function signalOf({ raw }: FastifyReply): AbortSignal {
-  const gone = new AbortController();
-  raw.once('close', () => raw.writableFinished || gone.abort());
-  return gone.signal;
 }
 
 /** Serves each operation at the route that the contract gives it. */
@@ -34,7 +29,7 @@ export class ApiRoutes {
         bodyLimit: max_body_bytes,
         handler: ({ query, body, params, caller }, reply) => {
           const input = { ...typedQuery(operations[name].input, query), ...(body as object), ...(params as object) };
-          return this.operations.invoke(name, input, { caller, signal: signalOf(reply) });
+          return this.operations.invoke(name, input, { caller, signal: callerGone(reply.raw) });
         },
       });
     }

@@ -10,6 +10,7 @@ import {
 import { pipeline } from 'node:stream/promises';
 import { failureOf, HarnessError, proxyHeaders, type BudgetOperation, type ProxyRefusal } from '@harness/contracts';
 import { errorFor, MAX_REQUEST_BYTES, routeOf } from '@harness/model-wire';
+import { callerGone } from '@harness/platform';
 import pRetry from 'p-retry';
 import readBody from 'raw-body';
 
@@ -86,8 +87,7 @@ export class ModelRelay {
     const spender = this.requireSpender();
     if (this.underWay > MAX_REQUESTS_AT_ONCE) throw new HarnessError('queue_full', 'Too many model requests at once.');
 
-    const gone = new AbortController();
-    response.once('close', () => response.writableFinished || gone.abort());
+    const gone = callerGone(response);
     const limit = MAX_REQUEST_BYTES;
     const body = await readBody(incoming, { limit, length: incoming.headers['content-length'] }).catch(() => {
       throw new HarnessError('too_large', `A request can have at most ${limit} bytes.`);
@@ -97,7 +97,7 @@ export class ModelRelay {
       const { [proxyHeaders.refusal]: _refusal, connection: _own, 'keep-alive': _too, ...headers } = reply.headers;
       return pipeline(reply, response.writeHead(reply.statusCode ?? 502, headers));
     };
-    await this.forward({ url, headers: incoming.headers, body, signal: gone.signal }, passOn, spender);
+    await this.forward({ url, headers: incoming.headers, body, signal: gone }, passOn, spender);
   }
 
   private post({ url: path, headers: given, body, signal }: ModelRequest): Promise<IncomingMessage> {
